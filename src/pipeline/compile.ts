@@ -1,0 +1,208 @@
+import { createHash } from 'node:crypto'
+import { z } from 'zod'
+import { compileCondition } from '../languages/painless/compile.js'
+import { jsonText } from '../record/json-writer.js'
+import { isFields, type Value } from '../record/value.js'
+import { ConfigError, type KeyPath, under } from '../support/errors.js'
+import { parseOptions, suggest } from '../support/options.js'
+import { isRecoverable, Probe, type ProcessorNode, runHandler, StepStats, sequence } from './node.js'
+import { type Processor, type ProcessorContext, type Resources, type Step, TERMINATE } from './processor.js'
+
+const processorList = z.array(z.unknown(), { error: 'expected a list of processors' })
+const handlerList = processorList.min(1, 'an on_failure list cannot be empty; add a processor or remove the key')
+
+export const commonOptions = z.object({
+  if: z
+    .union([z.string(), z.looseObject({ source: z.string() }).transform(({ source }) => source)])
+    .optional()
+    .describe('A Painless condition. The processor runs only where it is true.'),
+  tag: z.string().optional().describe('A name for this processor in dead letters and metrics.'),
+  description: z.string().optional().describe('A note for readers.'),
+  ignore_failure: z.boolean().default(false).describe('Go on with the next processor when this one fails.'),
+  on_failure: handlerList.optional().describe('Processors to run when this one fails. The pipeline then goes on.'),
+})
+
+const definitionSchema = z.strictObject({
+  description: z.string().nullish(),
+  version: z.number().int().nullish(),
+  processors: processorList,
+  on_failure: handlerList.optional(),
+  _meta: z.unknown().optional(),
+  deprecated: z.boolean().optional(),
+  created_date: z.unknown().optional(),
+  created_date_millis: z.unknown().optional(),
+  modified_date: z.unknown().optional(),
+  modified_date_millis: z.unknown().optional(),
+  field_access_pattern: z.literal('classic').optional(),
+})
+
+/** One definition, compiled. `nodes` are its top-level processors. */
+export interface PipelineUnit {
+  readonly name: string
+  readonly run: Step
+  readonly nodes: readonly ProcessorNode[]
+  readonly stats: StepStats
+}
+
+/** A pipeline with the pipelines that it calls. */
+export interface CompiledPipeline {
+  readonly name: string
+  /** The definition's `version`, with a hash of its content and that of the pipelines that it calls. */
+  readonly version: string
+  /** Returns a `Failure` that no handler took, `DROP`, `REROUTE` or nothing. */
+  readonly run: Step
+  readonly units: ReadonlyMap<string, PipelineUnit>
+  readonly probe: Probe
+  readonly needsBudget: boolean
+  /** Resolves once its tables have loaded. */
+  readonly ready: Promise<unknown>
+  close(): void
+}
+
+/** A mistake inside a named pipeline. Its path starts at that pipeline's definition. */
+export class NamedPipelineError extends Error {
+  constructor(
+    readonly pipeline: string,
+    readonly mistake: ConfigError,
+  ) {
+    super(`pipeline "${pipeline}", ${mistake.path.join('.')}: ${mistake.message}`)
+  }
+}
+
+class Compiler {
+  readonly probe = new Probe()
+  readonly units = new Map<string, PipelineUnit>()
+  readonly hash = createHash('sha256')
+  readonly waits: Promise<unknown>[] = []
+  readonly closers: (() => void)[] = []
+  needsBudget = false
+  private readonly callers: string[] = []
+
+  constructor(
+    private readonly catalog: ReadonlyMap<string, Processor>,
+    private readonly resources: Resources,
+  ) {}
+
+  unit(name: string, definition: unknown): PipelineUnit {
+    const { processors, on_failure } = parseOptions(definitionSchema, definition)
+    this.hash.update(String(jsonText(definition as Value)))
+    this.callers.push(name)
+    const nodes = this.nodes(name, [], 'processors', processors)
+    const body = sequence(nodes, this.probe)
+    const handler = on_failure && sequence(this.nodes(name, [], 'on_failure', on_failure), this.probe)
+    this.callers.pop()
+    const stats = new StepStats()
+    const run: Step = (record) => {
+      stats.count++
+      let signal = body(record)
+      if (signal === undefined) return undefined
+      if (typeof signal !== 'symbol') stats.failed++
+      if (handler !== undefined && isRecoverable(signal)) {
+        record.rescued ??= signal
+        signal = runHandler(handler, signal, record)
+      }
+      return signal === TERMINATE ? undefined : signal
+    }
+    const unit = { name, run, nodes, stats }
+    this.units.set(name, unit)
+    return unit
+  }
+
+  private named(name: string): Step | undefined {
+    if (this.callers.includes(name)) {
+      throw new ConfigError(
+        `pipelines call each other in a cycle: ${[...this.callers, name].join(' -> ')}; remove one call`,
+      )
+    }
+    const known = this.units.get(name)
+    const definition = this.resources.pipelines?.get(name)
+    if (known !== undefined || definition === undefined) return known?.run
+    const depth = this.callers.length
+    try {
+      return this.unit(name, definition).run
+    } catch (error) {
+      this.callers.length = depth
+      throw error instanceof ConfigError ? new NamedPipelineError(name, error) : error
+    }
+  }
+
+  private nodes(pipeline: string, parent: KeyPath, key: string, definitions: readonly unknown[]): ProcessorNode[] {
+    return definitions.flatMap((definition, i) =>
+      under([key, i], () => this.entry(pipeline, [...parent, key, i], definition)),
+    )
+  }
+
+  /** The engines let one list entry hold several processors. */
+  private entry(pipeline: string, place: KeyPath, definition: unknown): ProcessorNode[] {
+    if (!isFields(definition))
+      throw new ConfigError('expected a processor, such as { "set": { "field": "a", "value": 1 } }')
+    return Object.entries(definition).map(([type, options]) =>
+      under([type], () => this.node(pipeline, place, type, options)),
+    )
+  }
+
+  private node(pipeline: string, place: KeyPath, type: string, given: unknown): ProcessorNode {
+    const processor = this.catalog.get(type)
+    if (processor === undefined)
+      throw new ConfigError(`unsupported processor; ${suggest(type, [...this.catalog.keys()])}`)
+    const input = type === 'script' && typeof given === 'string' ? { source: given } : given
+    const options = parseOptions(z.strictObject({ ...processor.options.shape, ...commonOptions.shape }), input)
+    const common = options as z.output<typeof commonOptions>
+    let needsBudget = false
+    const context: ProcessorContext = {
+      resources: this.resources,
+      nested: (key, definition) =>
+        sequence(
+          under([key], () => this.entry(pipeline, [...place, type, key], definition)),
+          this.probe,
+        ),
+      pipeline: (name) => this.named(name),
+      needsBudget: () => {
+        needsBudget = true
+        this.needsBudget = true
+      },
+      waitFor: (ready) => this.waits.push(ready),
+      onClose: (close) => this.closers.push(close),
+    }
+    const source = common.if
+    return {
+      type,
+      tag: common.tag,
+      description: common.description,
+      pipeline,
+      step: place.join('.'),
+      run: processor.create(options, context),
+      conditionSource: source,
+      condition: source === undefined ? undefined : under(['if'], () => compileCondition(source, context)),
+      ignoreFailure: common.ignore_failure,
+      onFailure:
+        common.on_failure &&
+        sequence(this.nodes(pipeline, [...place, type], 'on_failure', common.on_failure), this.probe),
+      needsBudget,
+      stats: new StepStats(),
+    }
+  }
+}
+
+/** Throws a `ConfigError` for a mistake in `definition`, and a `NamedPipelineError` for one in a pipeline that it calls. */
+export function compilePipeline(
+  name: string,
+  definition: unknown,
+  catalog: ReadonlyMap<string, Processor>,
+  resources: Resources = {},
+): CompiledPipeline {
+  const compiler = new Compiler(catalog, resources)
+  const close = (): void => {
+    for (const closer of compiler.closers.splice(0)) closer()
+  }
+  try {
+    const { run } = compiler.unit(name, definition)
+    const { units, probe, needsBudget } = compiler
+    const version = `${(definition as { version?: number }).version ?? 0}-${compiler.hash.digest('hex').slice(0, 12)}`
+    return { name, version, run, units, probe, needsBudget, ready: Promise.all(compiler.waits), close }
+  } catch (error) {
+    void Promise.allSettled(compiler.waits)
+    close()
+    throw error
+  }
+}

@@ -1,0 +1,3 @@
+import type { Processor } from '../../pipeline/processor.js'
+
+export const scriptProcessors: readonly Processor[] = []

@@ -1,0 +1,62 @@
+import { z } from 'zod'
+import type { Step } from '../pipeline/processor.js'
+import { Failure, failed } from '../record/failure.js'
+import { field } from '../record/field.js'
+import type { IngestRecord } from '../record/record.js'
+import { typeName, type Value } from '../record/value.js'
+import { under } from '../support/errors.js'
+
+export const sourceField = z.string().describe('The field to read.')
+export const targetField = z.string().optional().describe('Where the result goes. By default it replaces `field`.')
+export const ignoreMissing = z.boolean().default(false).describe('Do nothing when `field` is missing or null.')
+
+/** The options of a processor that turns one field's value into another. */
+export const mappingOptions = { field: sourceField, target_field: targetField, ignore_missing: ignoreMissing }
+
+export function missingField(path: string, value: null | undefined): Failure {
+  return failed(
+    'MissingField',
+    value === null ? `field [${path}] is null` : `field [${path}] not present as part of path [${path}]`,
+  )
+}
+
+export function wrongType(path: string, value: Value, expected: string): Failure {
+  return failed('WrongType', `field [${path}] is a ${typeName(value)}, not a ${expected}`)
+}
+
+interface ReadOptions {
+  field: string
+  ignore_missing?: boolean
+}
+
+type Use<T, Result> = (value: T, record: IngestRecord) => Result
+
+/** A step that hands the value of `field` to `use`, unless it is missing or null. */
+export function withValue(options: ReadOptions, use: Use<NonNullable<Value>, ReturnType<Step>>): Step {
+  const source = under(['field'], () => field(options.field))
+  const ignoresMissing = options.ignore_missing
+  return (record) => {
+    const value = source.get(record)
+    if (value === undefined || value === null) return ignoresMissing ? undefined : missingField(source.path, value)
+    return use(value, record)
+  }
+}
+
+/** As `withValue`, for a field that must be a string. */
+export function withString(options: ReadOptions, use: Use<string, ReturnType<Step>>): Step {
+  return withValue(options, (value, record) =>
+    typeof value === 'string' ? use(value, record) : wrongType(options.field, value, 'string'),
+  )
+}
+
+/** A step that writes `map` of the value of `field` to `target_field`. */
+export function mapValue(
+  options: ReadOptions & { target_field?: string },
+  map: Use<NonNullable<Value>, Value | Failure>,
+): Step {
+  const target = under(['target_field'], () => field(options.target_field ?? options.field))
+  return withValue(options, (value, record) => {
+    const result = map(value, record)
+    return result instanceof Failure ? result : target.set(record, result)
+  })
+}

@@ -1,0 +1,111 @@
+/** Above this length, a call into the runtime beats a loop over the characters. */
+const LONG_TEXT = 96
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
+const NEEDS_ESCAPE = /["\\\x00-\x1f\ud800-\udfff]/
+
+/** Constant bytes, packed so that they are copied eight at a time. */
+export class Packed {
+  readonly length: number
+  /** UTF-8 never holds the byte patterns of a NaN, so each word survives as a double. */
+  readonly words: number[] = []
+
+  constructor(text: string) {
+    this.length = Buffer.byteLength(text)
+    const padded = Buffer.alloc(Math.ceil(this.length / 8) * 8)
+    padded.write(text)
+    for (let at = 0; at < padded.length; at += 8) this.words.push(padded.readDoubleLE(at))
+  }
+}
+
+/** A growing buffer that JSON is written straight into, with no string in between. */
+export class ByteWriter {
+  bytes: Buffer
+  length = 0
+  private view: DataView
+
+  constructor(capacity = 1024) {
+    this.bytes = Buffer.allocUnsafeSlow(capacity)
+    this.view = new DataView(this.bytes.buffer)
+  }
+
+  /** What has been written. It shares the writer's memory. */
+  written(): Buffer {
+    return this.bytes.subarray(0, this.length)
+  }
+
+  reserve(count: number): void {
+    if (this.length + count > this.bytes.length) this.grow(count)
+  }
+
+  private grow(count: number): void {
+    const larger = Buffer.allocUnsafeSlow(Math.max(this.length + count, this.bytes.length * 2))
+    this.bytes.copy(larger, 0, 0, this.length)
+    this.bytes = larger
+    this.view = new DataView(larger.buffer)
+  }
+
+  byte(code: number): void {
+    this.reserve(1)
+    this.bytes[this.length++] = code
+  }
+
+  packed({ words, length }: Packed): void {
+    this.reserve(length + 8)
+    const { view, length: start } = this
+    for (let i = 0; i < words.length; i++) view.setFloat64(start + 8 * i, words[i]!, true)
+    this.length = start + length
+  }
+
+  raw(source: Uint8Array): void {
+    this.reserve(source.length)
+    this.bytes.set(source, this.length)
+    this.length += source.length
+  }
+
+  /** Short text that is known to be ASCII. */
+  ascii(text: string): void {
+    this.reserve(text.length)
+    const { bytes } = this
+    let at = this.length
+    for (let i = 0; i < text.length; i++) bytes[at++] = text.charCodeAt(i)
+    this.length = at
+  }
+
+  utf8(text: string): void {
+    this.reserve(text.length * 3)
+    this.length += this.bytes.write(text, this.length)
+  }
+
+  /** A quoted JSON string. A lone surrogate is written as its escape, never replaced. */
+  string(text: string): void {
+    const count = text.length
+    if (count > LONG_TEXT) {
+      this.longString(text)
+      return
+    }
+    this.reserve(count + 2)
+    const { bytes } = this
+    let at = this.length
+    bytes[at++] = 0x22
+    for (let i = 0; i < count; i++) {
+      const code = text.charCodeAt(i)
+      if (code < 0x20 || code === 0x22 || code === 0x5c || code > 0x7f) {
+        this.longString(text)
+        return
+      }
+      bytes[at++] = code
+    }
+    bytes[at++] = 0x22
+    this.length = at
+  }
+
+  private longString(text: string): void {
+    if (NEEDS_ESCAPE.test(text)) {
+      this.utf8(JSON.stringify(text))
+      return
+    }
+    this.byte(0x22)
+    this.utf8(text)
+    this.byte(0x22)
+  }
+}

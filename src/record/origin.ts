@@ -1,0 +1,48 @@
+import type { IngestRecord } from './record.js'
+
+export const FORMATS = ['lines', 'json', 'avro'] as const
+
+export type Format = (typeof FORMATS)[number]
+
+/** Where a record came from. */
+export type Coordinates =
+  | { type: 'file'; path: string; offset: number; line: number }
+  | { type: 'stdin'; offset: number; line: number }
+  | { type: 'kafka'; topic: string; partition: number; offset: string; timestamp: number }
+  | { type: 'http'; request: string; item: number }
+  | { type: 'objects'; item: number }
+
+export type Header = readonly [name: string, value: Buffer | null]
+
+/** A record too large to hold, which its source streamed to a file. */
+export interface BlobReference {
+  path: string
+  size: number
+  sha256: string
+}
+
+/**
+ * The evidence for one batch, by slot. A source keeps it in columns and answers on demand, so a healthy record costs
+ * no objects for its bytes, coordinates or headers.
+ */
+export interface Origin {
+  readonly size: number
+  readonly format: Format
+  /** The exact original bytes, less the line ending. `null` is a Kafka tombstone, which is not an empty value. */
+  bytes(slot: number): Buffer | null
+  /** The decoded text, where the source can give it more cheaply than `bytes` could. */
+  text?(slot: number): string | undefined
+  /** Where the bytes are instead, for a record over the size limit. */
+  blob?(slot: number): BlobReference | undefined
+  coordinates(slot: number): Coordinates
+  /** The same for each delivery of this record, and for no other record. It holds only `A-Za-z0-9_-`. */
+  derivedId(slot: number): string
+  /** Epoch milliseconds. */
+  receivedAt(slot: number): number
+  key?(slot: number): Buffer | null
+  headers?(slot: number): readonly Header[]
+  /** The named pipeline that the sender asked for. */
+  pipeline?(slot: number): string | undefined
+  /** Sets what the sender asked for: index, id, routing, action. It is called before parsing. */
+  prepare?(record: IngestRecord): void
+}

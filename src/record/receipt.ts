@@ -1,0 +1,5 @@
+import type { Origin } from './origin.js'
+
+export class Receipt {
+  constructor(readonly origin: Origin) {}
+}

@@ -1,0 +1,62 @@
+import type { Failure } from './failure.js'
+import type { Receipt } from './receipt.js'
+import type { Fields, Value } from './value.js'
+
+export type BulkAction = 'index' | 'create' | 'delete'
+
+/** The document of a record that has not been parsed, or that a sink has encoded and let go. */
+export const NO_DOCUMENT: Fields = Object.freeze({})
+
+let lastMillis = Number.NaN
+let lastText = ''
+
+/** Records arrive in batches with one receipt time, so remembering the last answer is enough. */
+function isoText(millis: number): string {
+  if (millis !== lastMillis) {
+    lastText = new Date(millis).toISOString()
+    lastMillis = millis
+  }
+  return lastText
+}
+
+/** One record on its way through a topology. Its original bytes stay with the receipt. */
+export class IngestRecord {
+  doc: Fields = NO_DOCUMENT
+  index: Value | undefined = undefined
+  id: Value | undefined = undefined
+  routing: Value | undefined = undefined
+  /** Set where the source asks for an action. Otherwise the sink chooses. */
+  action: BulkAction | undefined = undefined
+  /** The rarer metadata fields, under their own names: `_version`, `_version_type` and so on. */
+  metadata: Fields | undefined = undefined
+  /** `_ingest`, made on first use. */
+  ingest: Fields | undefined = undefined
+  /** The failure from which a pipeline-level `on_failure` rescued this record. It still ends in quarantine. */
+  rescued: Failure | undefined = undefined
+
+  constructor(
+    readonly receipt: Receipt,
+    /** This record's place in its receipt. */
+    readonly slot: number,
+  ) {}
+
+  /** When the record was first read, in epoch milliseconds. A replay keeps the original time. */
+  get receivedAt(): number {
+    return this.receipt.origin.receivedAt(this.slot)
+  }
+
+  /** `_ingest.timestamp`. */
+  get timestamp(): string {
+    return isoText(this.receivedAt)
+  }
+
+  ingestFields(): Fields {
+    this.ingest ??= { timestamp: this.timestamp }
+    return this.ingest
+  }
+
+  metadataFields(): Fields {
+    this.metadata ??= {}
+    return this.metadata
+  }
+}
