@@ -1,0 +1,86 @@
+import { isIP } from 'node:net'
+import { z } from 'zod'
+import { defineProcessor, type Step } from '../../pipeline/processor.js'
+import { Failure, failed, quoted } from '../../record/failure.js'
+import { field } from '../../record/field.js'
+import { parseDouble, parseInteger, parseLong } from '../../record/number-text.js'
+import { double, float, long, textOf, type Value } from '../../record/value.js'
+import { generate, js } from '../../support/codegen.js'
+import { under } from '../../support/errors.js'
+import { mappingOptions, mapValue } from '../shared.js'
+
+const TYPES = ['integer', 'long', 'float', 'double', 'boolean', 'ip', 'string', 'auto'] as const
+
+type Type = (typeof TYPES)[number]
+
+function toLong(text: string): Value | undefined {
+  const value = parseLong(text)
+  return value === undefined ? undefined : long(value)
+}
+
+function toFloat(text: string): Value | undefined {
+  const value = parseDouble(text)
+  return value === undefined ? undefined : float(value)
+}
+
+function toDouble(text: string): Value | undefined {
+  const value = parseDouble(text)
+  return value === undefined ? undefined : double(value)
+}
+
+function toBoolean(text: string): boolean | undefined {
+  const word = text.length <= 5 ? text.toLowerCase() : ''
+  return word === 'true' || (word === 'false' ? false : undefined)
+}
+
+const READERS: Record<Type, (text: string) => Value | undefined> = {
+  integer: parseInteger,
+  long: toLong,
+  float: toFloat,
+  double: toDouble,
+  boolean: toBoolean,
+  ip: (text) => (isIP(text) === 0 ? undefined : text),
+  string: (text) => text,
+  // The engines choose a float here, which silently drops all but seven digits.
+  auto: (text) => toBoolean(text) ?? parseLong(text) ?? toDouble(text) ?? text,
+}
+
+function convertItem(value: Value, type: Type): Value | Failure {
+  if (type === 'auto' && typeof value !== 'string') return value
+  const text = textOf(value)
+  const result = value === null ? undefined : READERS[type](text)
+  return result ?? failed('InvalidConversion', `unable to convert ${quoted(text)} to ${type}`)
+}
+
+function convert(value: Value, type: Type): Value | Failure {
+  if (!Array.isArray(value)) return convertItem(value, type)
+  const list: Value[] = []
+  for (const item of value) {
+    const result = convertItem(item, type)
+    if (result instanceof Failure) return result
+    list.push(result)
+  }
+  return list
+}
+
+export const convertProcessor = defineProcessor({
+  name: 'convert',
+  summary: 'Converts a value, or each item of a list, to another type.',
+  options: z.object({
+    ...mappingOptions,
+    type: z
+      .preprocess((type: Type) => (typeof type === 'string' ? type.toLowerCase() : type), z.enum(TYPES))
+      .describe('The type to convert to. `auto` tries a boolean, then a number, and otherwise leaves the value.'),
+  }),
+  create(options) {
+    const { type } = options
+    const source = under(['field'], () => field(options.field))
+    const target = under(['target_field'], () => field(options.target_field ?? options.field))
+    // Text that converts is the common case, and it gets call sites of its own.
+    return generate<Step>(js`function (r) {
+      const given = ${source}.get(r)
+      const result = typeof given === 'string' ? ${READERS[type]}(given) : undefined
+      return result === undefined ? ${mapValue(options, (value) => convert(value, type))}(r) : ${target}.set(r, result)
+    }`)
+  },
+})

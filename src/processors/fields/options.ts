@@ -1,0 +1,32 @@
+import { z } from 'zod'
+import { compileFieldTemplate, type FieldTemplate } from '../../languages/template/field-template.js'
+import { type Failure, failed, quoted } from '../../record/failure.js'
+import type { Value } from '../../record/value.js'
+import { ConfigError, under } from '../../support/errors.js'
+
+export const anyValue = z.custom<Value>((value) => value !== undefined && value !== null, 'expected a value, not null')
+
+/** The option `key`, as a field path that may hold a template. */
+export function fieldOption<Key extends string>(options: Record<Key, string>, key: Key): FieldTemplate {
+  return under([key], () => compileFieldTemplate(options[key]))
+}
+
+/** Which of several options that exclude each other is given. */
+export function exactlyOne<Key extends string>(options: Partial<Record<Key, unknown>>, keys: readonly Key[]): Key {
+  const given = keys.filter((key) => options[key] !== undefined)
+  if (given.length === 1) return given[0]!
+  throw new ConfigError(`give exactly one of ${keys.join(', ')}`, given.slice(1, 2))
+}
+
+/** One string or a list of them, which the engines allow to be empty. */
+export const stringList = z
+  .union([z.string(), z.array(z.string())], { error: 'expected a string or a list of strings' })
+  .transform((input) => (typeof input === 'string' ? [input] : input))
+
+export function absentField(path: string): Failure {
+  return failed('MissingField', `field ${quoted(path)} doesn't exist`)
+}
+
+export function occupiedField(path: string): Failure {
+  return failed('FieldExists', `field ${quoted(path)} already exists`)
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod'
+import { compileFieldTemplate, fieldAt } from '../../languages/template/field-template.js'
+import { compileTemplate } from '../../languages/template/template.js'
+import { defineProcessor, type Step } from '../../pipeline/processor.js'
+import { Failure, failed } from '../../record/failure.js'
+import type { Field } from '../../record/field.js'
+import type { IngestRecord } from '../../record/record.js'
+import { type Fields, getKey, isFields, keysOf, removeKey } from '../../record/value.js'
+import { under } from '../../support/errors.js'
+import { absentField, exactlyOne, stringList } from './options.js'
+
+const PERMANENT = new Set(['_index', '_version', '_version_type'])
+
+function removeField(target: Field | Failure, record: IngestRecord, ignoreMissing: boolean): Failure | undefined {
+  if (target instanceof Failure) return ignoreMissing ? undefined : target
+  if (PERMANENT.has(target.path) && target.get(record) !== undefined)
+    return failed('InvalidPath', `cannot remove metadata field [${target.path}]`)
+  return target.remove(record) || ignoreMissing ? undefined : absentField(target.path)
+}
+
+function removing(paths: readonly string[], ignoreMissing: boolean): Step {
+  const targets = paths.map(compileFieldTemplate)
+  return (record) => {
+    for (const target of targets) {
+      const failure = removeField(target(record), record, ignoreMissing)
+      if (failure !== undefined) return failure
+    }
+    return undefined
+  }
+}
+
+function leadsToKept(path: string, kept: readonly string[]): boolean {
+  return kept.some((name) => name === path || name.startsWith(`${path}.`))
+}
+
+function prune(fields: Fields, prefix: string, kept: readonly string[]): void {
+  for (const key of keysOf(fields)) {
+    const path = prefix + key
+    if (kept.some((name) => name === path || path.startsWith(`${name}.`))) continue
+    const child = getKey(fields, key)
+    if (!leadsToKept(path, kept)) removeKey(fields, key)
+    else for (const item of Array.isArray(child) ? child : [child]) if (isFields(item)) prune(item, `${path}.`, kept)
+  }
+}
+
+/** OpenSearch reads each key that it removes as a path, and so fails on one that holds a dot. */
+function dottedKeyFailure(record: IngestRecord, kept: readonly string[]): Failure | undefined {
+  const dotted = keysOf(record.doc).find((key) => key.includes('.') && !kept.includes(key))
+  return dotted === undefined ? undefined : removeField(fieldAt(dotted), record, false)
+}
+
+function keeping(paths: readonly string[], keysArePaths: boolean): Step {
+  const templates = paths.map((path) => compileTemplate(path))
+  return (record) => {
+    const kept = templates.map((template) => template(record)).filter((path) => path !== '')
+    if (kept.length === 0) return undefined
+    const failure = keysArePaths ? dottedKeyFailure(record, kept) : undefined
+    if (failure === undefined) prune(record.doc, '', kept)
+    return failure
+  }
+}
+
+export const removeProcessor = defineProcessor({
+  name: 'remove',
+  summary: 'Removes the named fields, or all but the named fields.',
+  options: z.object({
+    field: stringList.optional().describe('The field or fields to remove. Each may be a template.'),
+    keep: stringList.optional().describe('The field or fields to keep. All others are removed.'),
+    exclude_field: stringList.optional().describe("OpenSearch's name for `keep`."),
+    ignore_missing: z.boolean().default(false).describe('Go on when a field to remove is missing.'),
+  }),
+  create(options) {
+    const key = exactlyOne(options, ['field', 'keep', 'exclude_field'])
+    const paths = options[key]!
+    return under([key], () =>
+      key === 'field' ? removing(paths, options.ignore_missing) : keeping(paths, key === 'exclude_field'),
+    )
+  },
+})
