@@ -1,0 +1,98 @@
+import { lazy } from '../../support/lazy.js'
+import { memoize } from '../../support/memoize.js'
+import type { WeekRule } from './calendar.js'
+
+export type NameWidth = 'short' | 'long' | 'narrow'
+export type NameKind = 'month' | 'weekday' | 'dayPeriod' | 'era'
+
+export interface DateLocale {
+  readonly tag: string
+  readonly weeks: WeekRule
+  /** Lists of names in calendar order. The first list is written, and all are read. Weeks start on Monday. */
+  names(kind: NameKind, width: NameWidth, standsAlone: boolean): readonly (readonly string[])[]
+}
+
+const ENGLISH_NAMES: Record<NameKind, readonly string[]> = {
+  month: 'January February March April May June July August September October November December'.split(' '),
+  weekday: 'Monday Tuesday Wednesday Thursday Friday Saturday Sunday'.split(' '),
+  dayPeriod: ['AM', 'PM'],
+  era: ['BC', 'AD'],
+}
+
+/** The default. It needs no Intl, which is slow to start. */
+export const ENGLISH: DateLocale = {
+  tag: 'en',
+  weeks: { firstDay: 7, minimalDays: 1 },
+  names(kind, width) {
+    const long = ENGLISH_NAMES[kind]
+    const short = long.map((name) => name.slice(0, 3))
+    if (kind === 'era' && width === 'long') return [['Before Christ', 'Anno Domini'], long]
+    if (width === 'narrow' && kind !== 'dayPeriod') return [long.map((name) => name[0]!)]
+    // With no locale, Elasticsearch reads `MMMM` as `September` and OpenSearch reads it as `Sep`.
+    return width === 'long' ? [long, short] : [short]
+  },
+}
+
+/** One time for each name, in order. */
+const SAMPLES: Record<NameKind, () => number[]> = {
+  month: () => ENGLISH_NAMES.month.map((_, month) => Date.UTC(2024, month, 1)),
+  weekday: () => ENGLISH_NAMES.weekday.map((_, day) => Date.UTC(2024, 0, day + 1)),
+  dayPeriod: () => [Date.UTC(2024, 0, 1, 6), Date.UTC(2024, 0, 1, 18)],
+  era: () => [Date.UTC(-100, 0, 1), 0],
+}
+
+function intlNames(tag: string, kind: NameKind, width: NameWidth, standsAlone: boolean): string[] {
+  const fields: Intl.DateTimeFormatOptions =
+    kind === 'dayPeriod'
+      ? { hour: 'numeric', hour12: true }
+      : { [kind]: width, day: standsAlone ? undefined : 'numeric' }
+  const format = new Intl.DateTimeFormat(tag, {
+    ...fields,
+    timeZone: 'UTC',
+    calendar: 'gregory',
+    numberingSystem: 'latn',
+  })
+  const names = SAMPLES[kind]().map((time) => format.formatToParts(time).find(({ type }) => type === kind)?.value ?? '')
+  if (!/^\d*$/.test(names[0]!) || kind !== 'month') return names
+  // Chinese and Japanese months are a number and a sign, and some languages use numbers beside a day.
+  return standsAlone ? SAMPLES.month().map((time) => format.format(time)) : intlNames(tag, kind, width, true)
+}
+
+interface LocaleWithWeeks extends Intl.Locale {
+  weekInfo?: Partial<WeekRule>
+  getWeekInfo?(): Partial<WeekRule>
+}
+
+function intlLocale(locale: LocaleWithWeeks): DateLocale {
+  const tag = locale.baseName
+  const weeks = lazy((): WeekRule => {
+    // Java takes the rule from the country alone.
+    if (locale.region === undefined) return ENGLISH.weeks
+    const { firstDay = 1, minimalDays = firstDay === 1 ? 4 : 1 } = locale.getWeekInfo?.() ?? locale.weekInfo ?? {}
+    return { firstDay, minimalDays }
+  })
+  return {
+    tag,
+    get weeks(): WeekRule {
+      return weeks()
+    },
+    names: (kind, width, standsAlone) => [
+      intlNames(tag, kind, width, standsAlone),
+      intlNames(tag, kind, width, !standsAlone),
+      ...(locale.language === 'en' ? ENGLISH.names(kind, width, standsAlone) : []),
+    ],
+  }
+}
+
+function findLocale(name: string): DateLocale | undefined {
+  if (/^(?:root|english|en|en[-_]us|)$/i.test(name)) return ENGLISH
+  try {
+    const [tag] = Intl.DateTimeFormat.supportedLocalesOf(name.replaceAll('_', '-'))
+    return tag === undefined ? undefined : intlLocale(new Intl.Locale(tag))
+  } catch {
+    return undefined
+  }
+}
+
+/** `de`, `pt-BR` or `pt_BR`. */
+export const localeOf: (name: string) => DateLocale | undefined = memoize(findLocale)

@@ -1,0 +1,100 @@
+import { z } from 'zod'
+import { compileDateFormat, firstOf } from '../../languages/dates/format.js'
+import { type DateLocale, ENGLISH, localeOf } from '../../languages/dates/locale.js'
+import type { DateFormat } from '../../languages/dates/pattern.js'
+import { ZonedTime } from '../../languages/dates/time.js'
+import { zoneOf } from '../../languages/dates/zone.js'
+import { compileTemplate } from '../../languages/template/template.js'
+import { Failure, failed, quoted } from '../../record/failure.js'
+import type { IngestRecord } from '../../record/record.js'
+import { textOf, type Value } from '../../record/value.js'
+import { ConfigError, under } from '../../support/errors.js'
+import { defaultLogger, type Logger } from '../../support/log.js'
+import { memoize } from '../../support/memoize.js'
+
+export const dateFormats = z
+  .array(z.string())
+  .min(1)
+  .describe('Tried in order: Java patterns, `ISO8601`, `UNIX`, `UNIX_MS`, `TAI64N`, or names such as `epoch_second`.')
+
+export const zoneAndLocale = {
+  timezone: z
+    .string()
+    .default('UTC')
+    .describe('The zone of the result, and of a text that carries none: an offset or an IANA name. A template.'),
+  locale: z
+    .string()
+    .default('en')
+    .describe('The language of month and day names, such as `de` or `pt-BR`. A template.'),
+}
+
+interface ReaderOptions {
+  timezone: string
+  locale: string
+}
+
+/** An option that is a template and names something. A constant is looked up once, at load. */
+export function templatedSetting<T>(
+  key: string,
+  text: string,
+  find: (name: string) => T | undefined,
+  example: string,
+): (record: IngestRecord) => T | Failure {
+  const template = under([key], () => compileTemplate(text))
+  if (template.constant === undefined) {
+    return (record) => {
+      const name = template(record)
+      return find(name) ?? failed('InvalidTimestamp', `${quoted(name)} is not a valid ${key}`)
+    }
+  }
+  const found = under([key], () => find(text))
+  if (found === undefined) throw new ConfigError(`"${text}" is not a valid ${key}; write one such as ${example}`, [key])
+  return () => found
+}
+
+/** The engines pass over a format that is not valid, so working pipelines hold some. One that can never work is refused. */
+function usableFormats(key: string, formats: readonly string[], log: Logger): string[] {
+  const mistakes: ConfigError[] = []
+  const usable = formats.filter((format, i) => {
+    try {
+      return under([key, i], () => compileDateFormat(format, ENGLISH))
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error
+      mistakes.push(error)
+      return false
+    }
+  })
+  if (usable.length === 0) throw mistakes[0]
+  for (const { path, message } of mistakes)
+    log.warn({ format: formats[path[1] as number] }, `skipping a date format: ${message}`)
+  return usable
+}
+
+/** Reads a field's value as a time, and gives it in the zone that the options name. */
+export function dateReader(
+  formatsKey: string,
+  formats: readonly string[],
+  options: ReaderOptions,
+  log: Logger = defaultLogger,
+): (value: Value, record: IngestRecord) => ZonedTime | Failure {
+  const usable = usableFormats(formatsKey, formats, log)
+  const compile = (locale: DateLocale | undefined): DateFormat | undefined =>
+    locale && firstOf(usable.map((format) => compileDateFormat(format, locale)))
+  const formatOf = templatedSetting(
+    'locale',
+    options.locale,
+    memoize((name: string) => compile(localeOf(name)), 64),
+    'de or pt-BR',
+  )
+  const zoneFor = templatedSetting('timezone', options.timezone, zoneOf, 'Europe/Paris or +02:00')
+  return (value, record) => {
+    const zone = zoneFor(record)
+    if (zone instanceof Failure) return zone
+    const format = formatOf(record)
+    if (format instanceof Failure) return format
+    const text = textOf(value)
+    const time = format.parse(text, zone, record.receivedAt)
+    if (time === undefined) return failed('InvalidTimestamp', `unable to parse date ${quoted(text)}`)
+    return new ZonedTime(time.seconds, time.nanos, zone)
+  }
+}
