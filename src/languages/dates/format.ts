@@ -14,16 +14,24 @@ const INGEST_FORMATS = new Map([
   ['TAI64N', TAI64N],
 ])
 
-/** Reads with the first format that fits, and prints with the first. */
+/** 10000-01-01. */
+const FAR_FUTURE = 253_402_300_800
+
+/**
+ * Reads with the first format that fits, and prints with the first. A reading past the year 9999, as when `UNIX` meets
+ * milliseconds, gives way to a later format.
+ */
 export function firstOf(formats: readonly DateFormat[]): DateFormat {
   if (formats.length === 1) return formats[0]!
   return {
     parse(text, zone, now): ParsedTime | undefined {
+      let unlikely: ParsedTime | undefined
       for (const format of formats) {
         const time = format.parse(text, zone, now)
-        if (time !== undefined) return time
+        if (time !== undefined && time.seconds < FAR_FUTURE) return time
+        unlikely ??= time
       }
-      return undefined
+      return unlikely
     },
     print: formats[0]!.print,
   }
