@@ -4,9 +4,10 @@ import { compileCondition } from '../languages/painless/compile.js'
 import { jsonText } from '../record/json-writer.js'
 import { isFields, type Value } from '../record/value.js'
 import { ConfigError, type KeyPath, under } from '../support/errors.js'
-import { parseOptions, suggest } from '../support/options.js'
+import { count, parseOptions, suggest } from '../support/options.js'
+import { CallGuard, type CallingContext, namingPipeline } from './calls.js'
 import { isRecoverable, Probe, type ProcessorNode, runHandler, StepStats, sequence } from './node.js'
-import { type Processor, type ProcessorContext, type Resources, type Step, TERMINATE } from './processor.js'
+import { type Processor, type Resources, type Step, TERMINATE } from './processor.js'
 
 const processorList = z.array(z.unknown(), { error: 'expected a list of processors' })
 const handlerList = processorList.min(1, 'an on_failure list cannot be empty; add a processor or remove the key')
@@ -24,7 +25,7 @@ export const commonOptions = z.object({
 
 const definitionSchema = z.strictObject({
   description: z.string().nullish(),
-  version: z.number().int().nullish(),
+  version: z.union([z.number().int(), count]).nullish(),
   processors: processorList,
   on_failure: handlerList.optional(),
   _meta: z.unknown().optional(),
@@ -69,6 +70,11 @@ export class NamedPipelineError extends Error {
   }
 }
 
+/** An option left empty in YAML is null, which Elasticsearch reads as not given. */
+function withoutNulls(options: unknown): unknown {
+  return isFields(options) ? Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null)) : options
+}
+
 class Compiler {
   readonly probe = new Probe()
   readonly units = new Map<string, PipelineUnit>()
@@ -77,22 +83,33 @@ class Compiler {
   readonly closers: (() => void)[] = []
   needsBudget = false
   private readonly callers: string[] = []
+  /** Pipelines that a templated name may lead to. */
+  private readonly candidates = new Set<string>()
+  private readonly guard = new CallGuard()
 
   constructor(
     private readonly catalog: ReadonlyMap<string, Processor>,
     private readonly resources: Resources,
   ) {}
 
-  unit(name: string, definition: unknown): PipelineUnit {
+  /** Candidates wait until no pipeline is half compiled, since a call that might be made is not yet a cycle. */
+  root(name: string, definition: unknown): PipelineUnit {
+    const unit = this.unit(name, definition)
+    for (const candidate of this.candidates) this.named(candidate)
+    return unit
+  }
+
+  private unit(name: string, definition: unknown): PipelineUnit {
     const { processors, on_failure } = parseOptions(definitionSchema, definition)
-    this.hash.update(String(jsonText(definition as Value)))
+    const text = String(jsonText(definition as Value))
+    this.hash.update(text)
     this.callers.push(name)
     const nodes = this.nodes(name, [], 'processors', processors)
     const body = sequence(nodes, this.probe)
     const handler = on_failure && sequence(this.nodes(name, [], 'on_failure', on_failure), this.probe)
     this.callers.pop()
     const stats = new StepStats()
-    const run: Step = (record) => {
+    const handled: Step = (record) => {
       stats.count++
       let signal = body(record)
       if (signal === undefined) return undefined
@@ -103,6 +120,7 @@ class Compiler {
       }
       return signal === TERMINATE ? undefined : signal
     }
+    const run = this.guard.around(name, text.includes('_ingest.pipeline') ? namingPipeline(name, handled) : handled)
     const unit = { name, run, nodes, stats }
     this.units.set(name, unit)
     return unit
@@ -145,11 +163,11 @@ class Compiler {
     const processor = this.catalog.get(type)
     if (processor === undefined)
       throw new ConfigError(`unsupported processor; ${suggest(type, [...this.catalog.keys()])}`)
-    const input = type === 'script' && typeof given === 'string' ? { source: given } : given
+    const input = type === 'script' && typeof given === 'string' ? { source: given } : withoutNulls(given)
     const options = parseOptions(z.strictObject({ ...processor.options.shape, ...commonOptions.shape }), input)
     const common = options as z.output<typeof commonOptions>
     let needsBudget = false
-    const context: ProcessorContext = {
+    const context: CallingContext = {
       resources: this.resources,
       nested: (key, definition) =>
         sequence(
@@ -157,6 +175,12 @@ class Compiler {
           this.probe,
         ),
       pipeline: (name) => this.named(name),
+      pipelinesMatching: (matches) => {
+        this.guard.enabled = true
+        for (const name of this.resources.pipelines?.keys() ?? []) if (matches(name)) this.candidates.add(name)
+        return (name) => this.units.get(name)?.run
+      },
+      ignoresFailure: common.ignore_failure,
       needsBudget: () => {
         needsBudget = true
         this.needsBudget = true
@@ -196,7 +220,7 @@ export function compilePipeline(
     for (const closer of compiler.closers.splice(0)) closer()
   }
   try {
-    const { run } = compiler.unit(name, definition)
+    const { run } = compiler.root(name, definition)
     const { units, probe, needsBudget } = compiler
     const version = `${(definition as { version?: number }).version ?? 0}-${compiler.hash.digest('hex').slice(0, 12)}`
     return { name, version, run, units, probe, needsBudget, ready: Promise.all(compiler.waits), close }

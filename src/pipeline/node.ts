@@ -27,26 +27,29 @@ export class Probe {
   running: ProcessorNode | undefined = undefined
 }
 
-const FAILURE_KEYS = [
-  'on_failure_message',
-  'on_failure_processor_type',
-  'on_failure_processor_tag',
-  'on_failure_pipeline',
-]
+/** Failures that left a processor with an `if`, whose type the engines then give to handlers as `conditional`. */
+const fromConditionals = new WeakSet<Failure>()
 
 /** A budget holds whatever the pipeline says, so no handler can swallow its failure. */
 export function isRecoverable(signal: Signal): signal is Failure {
   return signal instanceof Failure && signal.failureClass !== 'TIMEOUT'
 }
 
+/** Runs an `on_failure` list. A handler that holds this one gets its own failure's details back afterwards. */
 export function runHandler(handler: Step, failure: Failure, record: IngestRecord): Signal | undefined {
   const ingest = record.ingestFields()
+  const { on_failure_message, on_failure_processor_type, on_failure_processor_tag, on_failure_pipeline } = ingest
   ingest.on_failure_message = failure.message
-  ingest.on_failure_processor_type = failure.stage ?? null
+  ingest.on_failure_processor_type = fromConditionals.has(failure) ? 'conditional' : (failure.stage ?? null)
   ingest.on_failure_processor_tag = failure.tag ?? null
   ingest.on_failure_pipeline = failure.pipeline ?? null
   const signal = handler(record)
-  for (const key of FAILURE_KEYS) ingest[key] = undefined
+  Object.assign(ingest, {
+    on_failure_message,
+    on_failure_processor_type,
+    on_failure_processor_tag,
+    on_failure_pipeline,
+  })
   return signal
 }
 
@@ -80,19 +83,23 @@ export function blame(node: NodeParts, failure: Failure): Failure {
   return failure
 }
 
-function recover(node: ProcessorNode, signal: Signal, record: IngestRecord): Signal | undefined {
-  if (!(signal instanceof Failure)) return signal
-  node.stats.failed++
-  blame(node, signal)
-  if (!isRecoverable(signal)) return signal
-  if (node.ignoreFailure) return undefined
-  return node.onFailure === undefined ? signal : runHandler(node.onFailure, signal, record)
+/** Makes a nested processor's failure that of the processor which holds it, as the engines do for `foreach`. */
+export function disowned({ failureClass, code, message }: Failure): Failure {
+  return new Failure(failureClass, code, message)
 }
 
-/** As in the engines, a failing condition is outside the processor's own `ignore_failure` and `on_failure`. */
-function conditionFailed(node: ProcessorNode, failure: Failure): Failure {
+/** As in the engines, a failing condition comes straight here, past the processor's `ignore_failure` and `on_failure`. */
+function unhandled(node: ProcessorNode, failure: Failure): Failure {
   node.stats.failed++
+  if (failure.stage === undefined && node.condition !== undefined) fromConditionals.add(failure)
   return blame(node, failure)
+}
+
+function recover(node: ProcessorNode, signal: Signal, record: IngestRecord): Signal | undefined {
+  if (!(signal instanceof Failure)) return signal
+  if (!isRecoverable(signal) || !(node.ignoreFailure || node.onFailure)) return unhandled(node, signal)
+  node.stats.failed++
+  return node.ignoreFailure ? undefined : runHandler(node.onFailure!, blame(node, signal), record)
 }
 
 function nodeCode(node: ProcessorNode, probe: Probe): Code {
@@ -105,7 +112,7 @@ function nodeCode(node: ProcessorNode, probe: Probe): Code {
   return js`${mark}
     if ((s = ${node.condition}(r)) === true) { ${run} } else {
       if (o !== undefined) o.skipped?.(${node}, r, s)
-      if (s !== false) return ${conditionFailed}(${node}, s)
+      if (s !== false) return ${unhandled}(${node}, s)
     }`
 }
 

@@ -1,6 +1,6 @@
 import { type Code, generate, joinCode, js } from '../support/codegen.js'
 import { ConfigError } from '../support/errors.js'
-import { type Failure, failed } from './failure.js'
+import { type Failure, failed, quoted } from './failure.js'
 import type { IngestRecord } from './record.js'
 import { type Fields, getKey, isFields, putKey, removeKey, typeName, type Value } from './value.js'
 
@@ -52,11 +52,12 @@ function setPath(root: Fields, keys: readonly string[], path: string, value: Val
       parent = child
     } else if (Array.isArray(parent)) {
       const index = listIndex(parent, key)
-      if (index === undefined) return failed('InvalidPath', `[${key}] is not an index of the list in path [${path}]`)
+      if (index === undefined)
+        return failed('InvalidPath', `${quoted(key)} is not an index of the list in path ${quoted(path)}`)
       if (isLeaf) parent[index] = value
       parent = parent[index]!
     } else {
-      return failed('InvalidPath', `cannot set [${key}] in a ${typeName(parent)} as part of path [${path}]`)
+      return failed('InvalidPath', `cannot set ${quoted(key)} in a ${typeName(parent)} as part of path ${quoted(path)}`)
     }
   }
   return undefined
@@ -117,7 +118,7 @@ const ingestRoot = (record: IngestRecord): Fields => record.ingestFields()
 const metadataRoot = (record: IngestRecord): Fields => record.metadataFields()
 
 /** Deeper than any mapping allows, and it keeps a path taken from data from building a document that cannot be written. */
-const MAX_PATH_DEPTH = 256
+export const MAX_PATH_DEPTH = 256
 
 /** A field whose path is known only per record. `undefined` where the text is no path. */
 export function dynamicField(path: string): Field | undefined {

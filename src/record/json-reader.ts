@@ -8,7 +8,7 @@ export const MAX_DEPTH = 256
 const MAX_NUMBER_LENGTH = 1000
 
 /** A number that `JSON.parse` would change. A match inside a string only costs the slower reading. */
-const FRAGILE_NUMBER = /(?:^|[:,[])\s*-?(?:\d+(?:\.0+(?!\d)|(?:\.\d+)?[eE])|[\d.]{16})/
+const FRAGILE_NUMBER = /(?:^|[:,[])\s*(?:-0(?![.\d])|-?(?:[\d.]{16}|\d+(?:\.0+(?!\d)|(?:\.\d+)?[eE])))/
 
 const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in strings
@@ -18,7 +18,8 @@ const PLAIN_TEXT = /[^"\\\x00-\x1f]*/y
 export function numberOf(text: string, isDecimal: boolean): Value {
   const value = Number(text)
   if (!isDecimal) return Number.isSafeInteger(value) ? value + 0 : BigInt(text)
-  const exact = text.length < 16 ? Number.isFinite(value) : String(value) === text
+  // Fifteen digits always survive a double, unless the exponent is at the edge of its range.
+  const exact = (text.length < 16 && !/[eE][+-]?\d{3}/.test(text)) || String(value) === text
   return exact ? double(value) : new TypedNumber('double', value, text)
 }
 

@@ -1,7 +1,7 @@
 import { ByteWriter, Packed } from './byte-writer.js'
 import { type Failure, invalid } from './failure.js'
 import { MAX_DEPTH } from './json-reader.js'
-import { Boxed, doubleText, type Fields, TypedNumber, type Value } from './value.js'
+import { Boxed, type Fields, TypedNumber, type Value } from './value.js'
 
 /** Documents repeat their keys in the same order, so each key remembers its bytes and the key that followed it. */
 class Key {
@@ -16,6 +16,8 @@ class Key {
   }
 }
 
+/** Scripts can make a document that holds one value many times over, and so is small in memory and vast as text. */
+const MAX_OUTPUT_BYTES = 2 ** 29
 const MAX_KNOWN_KEYS = 20_000
 const MAX_KNOWN_KEY_LENGTH = 256
 const knownKeys = new Map<string, Key>()
@@ -56,7 +58,7 @@ function writeFields(out: ByteWriter, fields: Fields, parent: Key, depth: number
       out.byte(0x3a)
     }
     previous = key ?? root
-    if (typeof value === 'string') out.string(value)
+    if (typeof value === 'string' && out.length <= MAX_OUTPUT_BYTES) out.string(value)
     else {
       const failure = writeValue(out, value, previous, depth)
       if (failure !== undefined) return failure
@@ -90,15 +92,14 @@ function writeDecimal(out: ByteWriter, value: number): void {
       out.byte(0x30 + ((rest / 100) | 0))
       rest = (rest % 100) * 10
     } while (rest > 0)
-  } else if (Number.isFinite(value)) out.ascii(doubleText(value))
+  } else if (Number.isInteger(value) && Math.abs(value) < 1e21) out.ascii(Object.is(value, -0) ? '-0.0' : `${value}.0`)
+  else if (Number.isFinite(value)) out.ascii(`${value}`)
   // JSON has no such numbers, and the engines write them as text too.
   else out.string(String(value))
 }
 
-/** Scripts can make a document that holds one list many times over, and so is small in memory and vast as text. */
-const MAX_OUTPUT_BYTES = 2 ** 29
-
 function writeValue(out: ByteWriter, value: Value, parent: Key, depth: number): Failure | undefined {
+  if (out.length > MAX_OUTPUT_BYTES) return invalid('TooLarge', 'the document is too large to write')
   if (typeof value === 'string') out.string(value)
   else if (typeof value === 'number') {
     if (Number.isSafeInteger(value)) out.ascii(`${value}`)
@@ -109,7 +110,6 @@ function writeValue(out: ByteWriter, value: Value, parent: Key, depth: number): 
     else if (value.kind === 'long') out.ascii(`${value.value}`)
     else writeDecimal(out, value.value)
   } else if (depth >= MAX_DEPTH) return invalid('TooDeep', `nested deeper than the limit of ${MAX_DEPTH} levels`)
-  else if (out.length > MAX_OUTPUT_BYTES) return invalid('TooLarge', 'the document is too large to write')
   else if (Array.isArray(value)) return writeList(out, value, parent, depth + 1)
   else if (value instanceof Boxed) return writeValue(out, value.toJSON(), parent, depth + 1)
   else return writeFields(out, value, parent, depth + 1)

@@ -63,7 +63,8 @@ export function float(value: number): TypedNumber {
   // Six digits always survive 32 bits, so most decimals are their own shortest form.
   const thousandths = Math.round(value * 1000)
   if (Math.abs(thousandths) < 1e6 && thousandths / 1000 === value) return new TypedNumber('float', value)
-  for (let digits = 6; ; digits++) {
+  // The smallest floats hold fewer than six digits.
+  for (let digits = Math.abs(rounded) < 2 ** -126 ? 2 : 6; ; digits++) {
     const shortest = Number(rounded.toPrecision(digits))
     if (Math.fround(shortest) === rounded) return new TypedNumber('float', shortest)
   }
@@ -113,6 +114,24 @@ export function keysOf(fields: Fields): string[] {
   return keys
 }
 
+function hashCode(text: string): number {
+  let hash = 0
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0
+  return hash
+}
+
+/** The keys in the order of Java's `HashMap`, so that a map turned into text reads as it does from the engines. */
+export function hashOrderedKeys(fields: Fields): string[] {
+  const keys = keysOf(fields)
+  let buckets = 16
+  while (keys.length > buckets * 0.75) buckets *= 2
+  return keys
+    .map((key) => ({ key, hash: hashCode(key) }))
+    .map(({ key, hash }) => ({ key, bucket: (hash ^ (hash >>> 16)) & (buckets - 1) }))
+    .sort((a, b) => a.bucket - b.bucket)
+    .map(({ key }) => key)
+}
+
 export function deepCopy<T extends Value>(value: T): T {
   if (Array.isArray(value)) return value.map(deepCopy) as T
   if (!isFields(value)) return value
@@ -130,14 +149,26 @@ export function textOf(value: Value): string {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? String(value) : doubleText(value)
   if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`
   if (!isFields(value)) return String(value)
-  return `{${keysOf(value)
+  return `{${hashOrderedKeys(value)
     .map((key) => `${key}=${textOf(value[key]!)}`)
     .join(', ')}}`
+}
+
+/** The Java type that a number has. */
+export function numberKind(value: number | bigint | TypedNumber): NumberKind | 'int' {
+  if (typeof value === 'object') return value.kind
+  if (typeof value === 'bigint') return 'long'
+  if (!Number.isSafeInteger(value)) return 'double'
+  return (value | 0) === value ? 'int' : 'long'
+}
+
+export function isNumber(value: unknown): value is number | bigint | TypedNumber {
+  return typeof value === 'number' || typeof value === 'bigint' || value instanceof TypedNumber
 }
 
 /** The value's type in words, for messages. */
 export function typeName(value: Value): string {
   if (value === null) return 'null'
-  if (typeof value === 'bigint' || value instanceof TypedNumber) return 'number'
+  if (isNumber(value)) return 'number'
   return Array.isArray(value) ? 'list' : typeof value
 }

@@ -9,12 +9,16 @@ export interface Scope {
   readonly outer: Scope | undefined
 }
 
-/** Unlike a field path, a name can be a key that holds dots, and a list has a `size`. */
+/** Unlike a field path, a name can be a key that holds dots, a list has a `size` and a string a `length`. */
 function find(start: Value | undefined, name: string, keys: readonly string[]): Value | undefined {
   const whole = childOf(start, name)
   if (whole !== undefined) return whole
   let value = start
-  for (const key of keys) value = key === 'size' && Array.isArray(value) ? value.length : childOf(value, key)
+  for (const key of keys) {
+    if (key === 'size' && Array.isArray(value)) value = value.length
+    else if (key === 'length' && typeof value === 'string') value = value.length
+    else value = childOf(value, key)
+  }
   return value
 }
 
@@ -34,7 +38,7 @@ function inRecord(name: string, keys: readonly string[]): Code {
   const [first, ...rest] = keys
   const isPrefixed = first === '_ingest' || first === '_source'
   if (isPrefixed && rest.length === 0) return js`${rootOf}(r, ${first})`
-  if (keys.includes('size') || keys.includes('') || dynamicField(name) === undefined) {
+  if (keys.some((key) => key === 'size' || key === 'length' || key === '') || dynamicField(name) === undefined) {
     return isPrefixed ? js`${find}(${rootOf}(r, ${first}), ${name}, ${rest})` : js`${find}(r.doc, ${name}, ${keys})`
   }
   const byPath = js`${field(name)}.get(r)`

@@ -13,6 +13,16 @@ function mistake(problem: string, at: number): ConfigError {
   return new ConfigError(`the template ${problem} at character ${at + 1}`)
 }
 
+/** A section's tag that is alone on its line takes the line with it. An opening tag always takes a line break after it. */
+function spanOfSectionTag(text: string, start: number, end: number, opens: boolean): [start: number, end: number] {
+  let lineStart = start
+  while (text[lineStart - 1] === ' ' || text[lineStart - 1] === '\t') lineStart--
+  const isFirst = lineStart === 0 || text[lineStart - 1] === '\n'
+  const lineBreak = /^\r?\n/.exec(text.slice(end, end + 2))?.[0].length ?? 0
+  if (lineBreak === 0 || !(isFirst || opens)) return [start, end]
+  return [isFirst ? lineStart : start, end + lineBreak]
+}
+
 /** Parses Mustache. Partials and inheritance are refused, since a pipeline has no files to include. */
 export function parseTemplate(text: string): Part[] {
   const top: Part[] = []
@@ -21,15 +31,20 @@ export function parseTemplate(text: string): Part[] {
   for (let at = 0; at < text.length; ) {
     const parts = sections.at(-1)?.section.body ?? top
     const start = text.indexOf(open, at)
-    if (start !== at) parts.push({ type: 'text', text: text.slice(at, start < 0 ? undefined : start) })
-    if (start < 0) break
+    if (start < 0) {
+      parts.push({ type: 'text', text: text.slice(at) })
+      break
+    }
     const inside = start + open.length
     const closer = text[inside] === '{' ? `}${close}` : close
     const end = text.indexOf(closer, inside)
     if (end < 0) throw mistake(`needs a closing ${closer} for the tag`, start)
-    at = end + closer.length
-    const sigil = /^[{&#^/!=><$%]?/.exec(text.slice(inside, end))![0]
+    const sigil = /^[{&#^/!=><$%?]?/.exec(text.slice(inside, end))![0]
     const name = text.slice(inside + sigil.length, end).trim()
+    const after = end + closer.length
+    const [from, to] = /[#^/]/.test(sigil) ? spanOfSectionTag(text, start, after, sigil !== '/') : [start, after]
+    if (from > at) parts.push({ type: 'text', text: text.slice(at, from) })
+    at = to
     if (sigil === '!') continue
     if (name === '') throw mistake('needs a field name in the tag', start)
     if (sigil === '' || sigil === '{' || sigil === '&') parts.push({ type: 'variable', name, escaped: sigil === '' })

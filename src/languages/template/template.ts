@@ -1,8 +1,6 @@
 import { z } from 'zod'
-import { Failure } from '../../record/failure.js'
-import { jsonText } from '../../record/json-writer.js'
 import type { IngestRecord } from '../../record/record.js'
-import { isFields, textOf, type Value } from '../../record/value.js'
+import { Boxed, hashOrderedKeys, isFields, isNumber, textOf, type Value } from '../../record/value.js'
 import { type Code, generate, joinCode, js } from '../../support/codegen.js'
 import { ConfigError } from '../../support/errors.js'
 import { lookupCode, type Scope } from './lookup.js'
@@ -33,12 +31,16 @@ function escapeCharacter(character: string): string {
     .replace(/[a-f]$/, (digit, at) => (at > 1 ? digit.toUpperCase() : digit))
 }
 
+function jsonEscaped(text: string): string {
+  return text.replace(JSON_SPECIAL, escapeCharacter)
+}
+
 function formEncoded(text: string): string {
   return new URLSearchParams({ '': text }).toString().slice(1)
 }
 
 const ESCAPES: Record<MediaType, Escape> = {
-  'application/json': (text) => text.replace(JSON_SPECIAL, escapeCharacter),
+  'application/json': jsonEscaped,
   'text/plain': (text) => text,
   'application/x-www-form-urlencoded': formEncoded,
 }
@@ -50,11 +52,20 @@ function shown(value: Value | undefined): string {
   return Array.isArray(value) ? `{${value.map((item, i) => `${i}=${textOf(item)}`).join(', ')}}` : textOf(value)
 }
 
+/** JSON with the engines' order of keys and form of numbers, since it ends up as text in a document. */
+function engineJson(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(engineJson).join(',')}]`
+  if (isFields(value))
+    return `{${hashOrderedKeys(value)
+      .map((key) => `${engineJson(key)}:${engineJson(value[key]!)}`)
+      .join(',')}}`
+  if (typeof value === 'string') return `"${jsonEscaped(value)}"`
+  if (!isNumber(value)) return value instanceof Boxed ? engineJson(value.toJSON()) : String(value)
+  return Number.isFinite(Number(value)) ? textOf(value) : `"${textOf(value)}"`
+}
+
 function asJson(value: Value | undefined): string {
-  if (!Array.isArray(value) && !isFields(value)) return shown(value)
-  const json = jsonText(value)
-  if (json instanceof Failure) throw json
-  return json
+  return Array.isArray(value) || isFields(value) ? engineJson(value) : shown(value)
 }
 
 function isFalsy(value: Value | undefined): boolean {
@@ -66,7 +77,7 @@ function isFalsy(value: Value | undefined): boolean {
 function section(value: Value | undefined, body: Render, record: IngestRecord, outer: Scope | undefined): string {
   if (!Array.isArray(value)) return isFalsy(value) ? '' : body(record, { value: value!, outer })
   let text = ''
-  for (const item of value) if (item !== null) text += body(record, { value: item, outer })
+  for (const item of value) text += body(record, { value: item, outer })
   return text
 }
 
@@ -77,7 +88,8 @@ function joined(value: Value | undefined, delimiter: string, name: string): stri
 
 function argumentOf(helper: string, body: readonly Part[]): string {
   const [only] = body
-  if (body.length === 1 && only?.type === 'text') return only.text
+  if (body.length === 1 && only !== undefined && only.type !== 'section')
+    return only.type === 'text' ? only.text : only.name
   throw new ConfigError(`{{#${helper}}} takes one field name, as in {{#${helper}}}tags{{/${helper}}}`)
 }
 

@@ -4,7 +4,7 @@ import { type Failure, failed, quoted } from '../../record/failure.js'
 import type { Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
 
-export const anyValue = z.custom<Value>((value) => value !== undefined && value !== null, 'expected a value, not null')
+export const anyValue = z.unknown() as z.ZodType<Value, unknown>
 
 /** The option `key`, as a field path that may hold a template. */
 export function fieldOption<Key extends string>(options: Record<Key, string>, key: Key): FieldTemplate {
@@ -29,4 +29,11 @@ export function absentField(path: string): Failure {
 
 export function occupiedField(path: string): Failure {
   return failed('FieldExists', `field ${quoted(path)} already exists`)
+}
+
+/** OpenSearch reads each top-level key that it removes as a path, and so fails on one that holds a dot. */
+export function dottedKeyFailure(keys: readonly string[]): Failure | undefined {
+  const dotted = keys.find((key) => key.includes('.'))
+  if (dotted === undefined) return undefined
+  return failed('InvalidPath', `cannot remove the key ${quoted(dotted)}, which holds a dot; run dot_expander first`)
 }

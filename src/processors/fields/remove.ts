@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { compileFieldTemplate, fieldAt } from '../../languages/template/field-template.js'
+import { compileFieldTemplate } from '../../languages/template/field-template.js'
 import { compileTemplate } from '../../languages/template/template.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure, failed } from '../../record/failure.js'
@@ -7,7 +7,7 @@ import type { Field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { type Fields, getKey, isFields, keysOf, removeKey } from '../../record/value.js'
 import { under } from '../../support/errors.js'
-import { absentField, exactlyOne, stringList } from './options.js'
+import { absentField, dottedKeyFailure, exactlyOne, stringList } from './options.js'
 
 const PERMANENT = new Set(['_index', '_version', '_version_type'])
 
@@ -43,18 +43,14 @@ function prune(fields: Fields, prefix: string, kept: readonly string[]): void {
   }
 }
 
-/** OpenSearch reads each key that it removes as a path, and so fails on one that holds a dot. */
-function dottedKeyFailure(record: IngestRecord, kept: readonly string[]): Failure | undefined {
-  const dotted = keysOf(record.doc).find((key) => key.includes('.') && !kept.includes(key))
-  return dotted === undefined ? undefined : removeField(fieldAt(dotted), record, false)
-}
-
 function keeping(paths: readonly string[], keysArePaths: boolean): Step {
   const templates = paths.map((path) => compileTemplate(path))
   return (record) => {
     const kept = templates.map((template) => template(record)).filter((path) => path !== '')
     if (kept.length === 0) return undefined
-    const failure = keysArePaths ? dottedKeyFailure(record, kept) : undefined
+    const failure = keysArePaths
+      ? dottedKeyFailure(keysOf(record.doc).filter((key) => !leadsToKept(key, kept)))
+      : undefined
     if (failure === undefined) prune(record.doc, '', kept)
     return failure
   }
