@@ -12,6 +12,8 @@ export class Failure {
   /** The pipeline that holds the failing processor, and the processor's place in it, such as `processors.2`. */
   pipeline: string | undefined = undefined
   step: string | undefined = undefined
+  /** Where the record was bound before a handler redirected it. */
+  index: string | undefined = undefined
 
   constructor(
     readonly failureClass: FailureClass,

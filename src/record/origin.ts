@@ -1,4 +1,4 @@
-import type { IngestRecord } from './record.js'
+import type { Fields } from './value.js'
 
 export const FORMATS = ['lines', 'json', 'avro'] as const
 
@@ -13,6 +13,19 @@ export type Coordinates =
   | { type: 'objects'; item: number }
 
 export type Header = readonly [name: string, value: Buffer | null]
+
+export type BulkAction = 'index' | 'create' | 'delete'
+
+/** What a bulk client asked for, beside the document. */
+export interface Requested {
+  action?: BulkAction
+  index?: string
+  id?: string
+  routing?: string
+  pipeline?: string
+  /** `_version`, `_version_type` and so on. */
+  metadata?: Fields
+}
 
 /** A record too large to hold, which its source streamed to a file. */
 export interface BlobReference {
@@ -41,8 +54,7 @@ export interface Origin {
   receivedAt(slot: number): number
   key?(slot: number): Buffer | null
   headers?(slot: number): readonly Header[]
-  /** The named pipeline that the sender asked for. */
-  pipeline?(slot: number): string | undefined
-  /** Sets what the sender asked for: index, id, routing, action. It is called before parsing. */
-  prepare?(record: IngestRecord): void
+  requested?(slot: number): Requested | undefined
+  /** The W3C trace context that the record arrived with. */
+  traceparent?(slot: number): string | undefined
 }

@@ -1,8 +1,12 @@
 import type { Failure } from './failure.js'
+import type { BulkAction } from './origin.js'
 import type { Receipt } from './receipt.js'
 import type { Fields, Value } from './value.js'
 
-export type BulkAction = 'index' | 'create' | 'delete'
+export interface PipelineLabel {
+  readonly name: string
+  readonly version: string
+}
 
 /** The document of a record that has not been parsed, or that a sink has encoded and let go. */
 export const NO_DOCUMENT: Fields = Object.freeze({})
@@ -33,6 +37,10 @@ export class IngestRecord {
   ingest: Fields | undefined = undefined
   /** The failure from which a pipeline-level `on_failure` rescued this record. It still ends in quarantine. */
   rescued: Failure | undefined = undefined
+  /** The pipeline that has run on it. */
+  pipeline: PipelineLabel | undefined = undefined
+  /** Read from `tenant_field` once the pipeline is done with the record. */
+  tenant: string | undefined = undefined
 
   constructor(
     readonly receipt: Receipt,
@@ -48,6 +56,13 @@ export class IngestRecord {
   /** `_ingest.timestamp`. */
   get timestamp(): string {
     return isoText(this.receivedAt)
+  }
+
+  /** Notes the first failure that a pipeline-level handler takes, before the handler can change the target. */
+  rescue(failure: Failure): void {
+    if (this.rescued !== undefined) return
+    failure.index = typeof this.index === 'string' ? this.index : undefined
+    this.rescued = failure
   }
 
   ingestFields(): Fields {

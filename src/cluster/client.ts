@@ -1,0 +1,133 @@
+import { readFileSync } from 'node:fs'
+import type { Client, ClientOptions } from '@elastic/elasticsearch'
+import { ConfigError, codeOf, LazaretError, messageOf } from '../support/errors.js'
+import { lazyPackage } from '../support/lazy.js'
+import type { ClusterOptions } from './options.js'
+
+const elastic = lazyPackage<typeof import('@elastic/elasticsearch')>('@elastic/elasticsearch')
+
+export interface ClusterRequest {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE'
+  /** With each name in it already encoded. */
+  path: string
+  query?: Record<string, string>
+  /** JSON text. */
+  body?: string
+  /** Newline-delimited JSON, sent untouched. */
+  bulkBody?: Buffer
+  signal?: AbortSignal
+}
+
+export interface ClusterResponse {
+  status: number
+  /** Unparsed, so that the caller can keep long numbers exact. */
+  body: string
+}
+
+/** No answer came. The request may still have been carried out, unless `neverSent` is set. */
+export class UnreachableError extends LazaretError {
+  constructor(
+    message: string,
+    readonly neverSent: boolean,
+  ) {
+    super(message)
+  }
+}
+
+export interface Cluster {
+  /** The nodes without their credentials, for messages. */
+  readonly address: string
+  /** Resolves for any status, and never resends. Rejects with an `UnreachableError`. */
+  request(request: ClusterRequest): Promise<ClusterResponse>
+  close(): Promise<void>
+}
+
+const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|certificate|Connect Timeout/i
+
+/** More than any bulk response or page of hits, and it bounds what a wrong server can make us hold. */
+const MAX_RESPONSE_BYTES = 256 * 2 ** 20
+
+function authOf({ api_key, username, password }: ClusterOptions): ClientOptions['auth'] {
+  if (api_key !== undefined) return { apiKey: api_key }
+  return username === undefined ? undefined : { username, password: password ?? '' }
+}
+
+function readAuthority(path: string): Buffer {
+  try {
+    return readFileSync(path)
+  } catch (error) {
+    throw new ConfigError(`cannot read ${path} (${codeOf(error)}); give the path of a PEM file`, ['ca'])
+  }
+}
+
+function createClient(options: ClusterOptions, ca: Buffer | undefined): Client {
+  const { Client, Serializer, Transport } = elastic()
+  /** OpenSearch refuses Elastic's media types and lacks its product header. Without both, one path serves either. */
+  class NeutralTransport extends Transport {
+    constructor(given: ConstructorParameters<typeof Transport>[0]) {
+      super({ ...given, productCheck: undefined, vendoredHeaders: { accept: 'application/json' } })
+    }
+  }
+  class TextSerializer extends Serializer {
+    override deserialize<T>(json: string): T {
+      return json as T
+    }
+  }
+  return new Client({
+    ...(options.cloud_id === undefined ? { nodes: options.url } : { cloud: { id: options.cloud_id } }),
+    auth: authOf(options),
+    tls: ca && { ca },
+    compression: options.gzip,
+    maxRetries: 0,
+    requestTimeout: options.timeout,
+    maxResponseSize: MAX_RESPONSE_BYTES,
+    enableMetaHeader: false,
+    Transport: NeutralTransport,
+    Serializer: TextSerializer,
+  })
+}
+
+/** The client is loaded on the first request, because that takes longer than a short run does. */
+export function connect(options: ClusterOptions): Cluster {
+  if ((options.url === undefined) === (options.cloud_id === undefined)) {
+    throw new ConfigError('give either url, such as http://127.0.0.1:9200, or cloud_id', ['url'])
+  }
+  const ca = options.ca === undefined ? undefined : readAuthority(options.ca)
+  const address = options.url?.map((url) => new URL(url).origin).join(', ') ?? 'the cloud deployment'
+  let client: Client | undefined
+  return {
+    address,
+    async request({ method, path, query, body, bulkBody, signal }): Promise<ClusterResponse> {
+      client ??= createClient(options, ca)
+      // The client's own timeout does not cover a response that trickles.
+      const limit = new AbortController()
+      const abort = (): void => limit.abort()
+      const timer = setTimeout(abort, options.timeout)
+      signal?.addEventListener('abort', abort)
+      const contentType = bulkBody === undefined ? 'application/json' : 'application/x-ndjson'
+      try {
+        const response = await client.transport.request(
+          { method, path, querystring: query, body, bulkBody: bulkBody as unknown as string },
+          {
+            meta: true,
+            signal: limit.signal,
+            headers: { 'content-type': contentType },
+            openTelemetry: { enabled: false },
+          },
+        )
+        return { status: response.statusCode, body: String(response.body ?? '') }
+      } catch (error) {
+        if (error instanceof elastic().errors.ResponseError)
+          return { status: error.statusCode ?? 0, body: String(error.body ?? '') }
+        const reason = limit.signal.aborted
+          ? `no answer within ${options.timeout} ms`
+          : messageOf(error) || 'connection failed'
+        throw new UnreachableError(`cannot reach ${address} (${reason})`, NEVER_SENT.test(reason))
+      } finally {
+        clearTimeout(timer)
+        signal?.removeEventListener('abort', abort)
+      }
+    },
+    close: async () => client?.close(),
+  }
+}

@@ -1,0 +1,22 @@
+import type { Ledger } from '../record/ledger.js'
+import type { IngestRecord } from '../record/record.js'
+
+/** The chunk that flows from a source, through stages, to a sink. */
+export class Batch {
+  /** Puts a record back as it was parsed. A stage that changes records must clear it. */
+  restore: ((record: IngestRecord) => void) | undefined = undefined
+
+  constructor(
+    readonly ledger: Ledger,
+    /** The records still on their way, in source order. A stage takes out the ones that it settles. */
+    public records: IngestRecord[],
+    /** Nothing follows this batch for now, so a sink should not wait to fill a request. It may hold no records. */
+    readonly flush: boolean = false,
+  ) {}
+}
+
+/** How many batches a stream buffers, unless `high_water_mark` says otherwise. */
+export const DEFAULT_HIGH_WATER_MARK = 2
+
+/** Sources cut batches at about this many bytes of input. A larger record travels alone. */
+export const BATCH_BYTES = 64 * 1024

@@ -1,0 +1,71 @@
+import { Transform, type TransformCallback } from 'node:stream'
+import { Failure } from '../record/failure.js'
+import type { IngestRecord } from '../record/record.js'
+import { LazaretError } from '../support/errors.js'
+import { Batch, DEFAULT_HIGH_WATER_MARK } from './batch.js'
+
+/** A `Transform` of batches. It passes each batch on in order, less the records that it has settled. */
+export abstract class Stage extends Transform {
+  private readonly destroyer = new AbortController()
+
+  constructor(
+    /** Names it in dead letters. */
+    readonly stageName: string,
+    highWaterMark: number = DEFAULT_HIGH_WATER_MARK,
+  ) {
+    super({ objectMode: true, highWaterMark })
+  }
+
+  /** Changes `batch.records` in place. A throw is no record's fault, and ends the topology. */
+  protected abstract process(batch: Batch): void | Promise<void>
+
+  /** Aborts when the stream is destroyed. */
+  protected get destroying(): AbortSignal {
+    return this.destroyer.signal
+  }
+
+  protected quarantine(record: IngestRecord, failure: Failure): void {
+    failure.stage ??= this.stageName
+    record.receipt.quarantine(record, failure)
+  }
+
+  /** Takes out of the batch each record for which `verdict` is a failure (quarantined) or `false` (dropped). */
+  protected sift(batch: Batch, verdict: (record: IngestRecord, at: number) => Failure | boolean | undefined): void {
+    const { records } = batch
+    let kept = 0
+    for (let at = 0; at < records.length; at++) {
+      const record = records[at]!
+      const result = verdict(record, at)
+      if (result instanceof Failure) this.quarantine(record, result)
+      else if (result === false) record.receipt.drop(record)
+      else records[kept++] = record
+    }
+    records.length = kept
+  }
+
+  override _transform(batch: Batch, _encoding: string, done: TransformCallback): void {
+    if (!(batch instanceof Batch)) {
+      done(
+        new LazaretError(
+          `${this.stageName} takes batches from a lazaret source; wrap a stream of objects in objectSource()`,
+        ),
+      )
+      return
+    }
+    if (batch.records[0]?.receipt.abandoned) batch.records = []
+    let pending: void | Promise<void>
+    try {
+      pending = batch.records.length === 0 ? undefined : this.process(batch)
+    } catch (error) {
+      done(error as Error)
+      return
+    }
+    if (pending === undefined) done(null, batch)
+    else pending.then(() => done(null, batch), done)
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.destroyer.abort()
+    done(error)
+  }
+}

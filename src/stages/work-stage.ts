@@ -1,0 +1,104 @@
+import type { Batch } from '../flow/batch.js'
+import { Stage } from '../flow/stage.js'
+import { Budget, runSafely } from '../pipeline/budget.js'
+import type { Observer } from '../pipeline/node.js'
+import { DROP, type Signal, type Step } from '../pipeline/processor.js'
+import type { Work } from '../pipeline/work.js'
+import { Failure } from '../record/failure.js'
+import type { IngestRecord } from '../record/record.js'
+
+/** Reading the clock costs as much as a cheap processor does, so only one record in this many is timed. */
+const RECORDS_PER_SAMPLE = 512
+
+function verdictOf(signal: Signal | undefined): Failure | boolean {
+  return signal instanceof Failure ? signal : signal !== DROP
+}
+
+/** Times each processor on sampled records, and scales the time by the records that each sample stands for. */
+class Sampler implements Observer {
+  private weight = 1
+  private untilSample = 1
+
+  run: Observer['run'] = (node, record) => {
+    const start = performance.now()
+    const signal = node.run(record)
+    node.stats.millis += (performance.now() - start) * this.weight
+    return signal
+  }
+
+  wrap({ run, probe }: Work): Step {
+    if (probe === undefined) return run
+    return (record) => {
+      if (--this.untilSample > 0) {
+        probe.observer = undefined
+        return run(record)
+      }
+      probe.observer = this
+      const signal = run(record)
+      this.weight = Math.min(RECORDS_PER_SAMPLE, this.weight + 1)
+      this.untilSample = this.weight
+      return signal
+    }
+  }
+}
+
+/** Runs a pipeline or a set of rules on each record, under a budget where it needs one. */
+export class WorkStage extends Stage {
+  /** Records in the batch that is being worked on. */
+  current = 0
+  private readonly budget: Budget
+  private step: Step
+  private isReady = false
+  private busy: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    name: string,
+    public work: Work,
+    options: { budget?: number; high_water_mark?: number } = {},
+  ) {
+    super(name, options.high_water_mark)
+    this.budget = new Budget(options.budget)
+    this.step = new Sampler().wrap(work)
+    work.ready?.catch((error: Error) => this.destroy(error))
+  }
+
+  /** Swaps in work that is ready. A batch in progress finishes on the old work, which is closed afterwards. */
+  replace(work: Work): void {
+    const old = this.work
+    this.work = work
+    this.step = new Sampler().wrap(work)
+    void this.busy.then(() => old.close?.())
+  }
+
+  protected process(batch: Batch): void | Promise<void> {
+    if (this.isReady && !this.work.needsBudget) {
+      this.runAll(batch)
+      return
+    }
+    const pending = this.processLater(batch)
+    this.busy = pending.catch(() => {})
+    return pending
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.work.close?.()
+    super._destroy(error, done)
+  }
+
+  private runAll(batch: Batch): void {
+    const { step } = this
+    batch.restore = undefined
+    this.sift(batch, (record: IngestRecord) => verdictOf(runSafely(step, record)))
+  }
+
+  private async processLater(batch: Batch): Promise<void> {
+    if (!this.isReady) await this.work.ready
+    this.isReady = true
+    if (!this.work.needsBudget) return this.runAll(batch)
+    this.current = batch.records.length
+    const signals = await this.budget.run(batch.records, this.step, this.work.probe, batch.restore)
+    this.current = 0
+    batch.restore = undefined
+    this.sift(batch, (_record, at) => verdictOf(signals[at]))
+  }
+}
