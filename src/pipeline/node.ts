@@ -102,11 +102,17 @@ function recover(node: ProcessorNode, signal: Signal, record: IngestRecord): Sig
   return node.ignoreFailure ? undefined : runHandler(node.onFailure!, blame(node, signal), record)
 }
 
+/** Code deep inside a step, such as a template, may throw its failure. Anything else thrown is a bug, for no handler. */
+export function thrownFailure(thrown: unknown): Failure {
+  if (thrown instanceof Failure) return thrown
+  throw thrown
+}
+
 function nodeCode(node: ProcessorNode, probe: Probe): Code {
   const mark = node.needsBudget ? js`${probe}.running = ${node};` : js``
   const run = js`
     ${node.stats}.count++
-    s = o === undefined ? ${node.run}(r) : o.run(${node}, r)
+    try { s = o === undefined ? ${node.run}(r) : o.run(${node}, r) } catch (e) { s = ${thrownFailure}(e) }
     if (s !== undefined && (s = ${recover}(${node}, s, r)) !== undefined) return s;`
   if (node.condition === undefined) return js`${mark}${run}`
   return js`${mark}

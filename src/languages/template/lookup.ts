@@ -1,3 +1,4 @@
+import { failed } from '../../record/failure.js'
 import { childOf, dynamicField, field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import type { Value } from '../../record/value.js'
@@ -9,6 +10,8 @@ export interface Scope {
   readonly outer: Scope | undefined
 }
 
+const INDEX = /^[+-]?\d+$/
+
 /** Unlike a field path, a name can be a key that holds dots, a list has a `size` and a string a `length`. */
 function find(start: Value | undefined, name: string, keys: readonly string[]): Value | undefined {
   const whole = childOf(start, name)
@@ -17,6 +20,8 @@ function find(start: Value | undefined, name: string, keys: readonly string[]): 
   for (const key of keys) {
     if (key === 'size' && Array.isArray(value)) value = value.length
     else if (key === 'length' && typeof value === 'string') value = value.length
+    else if (Array.isArray(value) && INDEX.test(key) && childOf(value, key) === undefined)
+      throw failed('InvalidPath', `Failed to get value for ${name}: the list has no item ${key}`)
     else value = childOf(value, key)
   }
   return value
@@ -38,7 +43,10 @@ function inRecord(name: string, keys: readonly string[]): Code {
   const [first, ...rest] = keys
   const isPrefixed = first === '_ingest' || first === '_source'
   if (isPrefixed && rest.length === 0) return js`${rootOf}(r, ${first})`
-  if (keys.some((key) => key === 'size' || key === 'length' || key === '') || dynamicField(name) === undefined) {
+  if (
+    keys.some((key) => key === 'size' || key === 'length' || key === '' || INDEX.test(key)) ||
+    dynamicField(name) === undefined
+  ) {
     return isPrefixed ? js`${find}(${rootOf}(r, ${first}), ${name}, ${rest})` : js`${find}(r.doc, ${name}, ${keys})`
   }
   const byPath = js`${field(name)}.get(r)`

@@ -125,7 +125,10 @@ export function isTemplate(text: string): boolean {
   return text.includes('{{')
 }
 
-/** Compiles Mustache as the engines run it. A missing field renders as nothing. A mistake is a `ConfigError`. */
+/**
+ * Compiles Mustache as the engines run it. A mistake is a `ConfigError`. A missing field renders as nothing, but an
+ * index past the end of a list throws a `Failure`, which the pipeline handles as the processor's.
+ */
 export function compileTemplate(text: string, media: MediaType = 'application/json'): Template {
   if (!isTemplate(text)) return Object.assign(() => text, { constant: text })
   const body = partsCode(parseTemplate(text), ESCAPES[media], false)
