@@ -3,6 +3,8 @@ import { type Fields, getKey, isFields, keysOf, TypedNumber, type Value } from '
 
 /** One place where two answers differ. `undefined` means that the answer has nothing there. */
 export interface Difference extends Fields {
+  /** The place in the request's `docs`. Absent where one side refused the whole request. */
+  doc?: number
   path: string
   cluster: Value | undefined
   lazaret: Value | undefined
@@ -32,9 +34,18 @@ function outcome(answer: Value | undefined): string {
 }
 
 /** Compares two entries of a `_simulate` response's `docs`. The wording of errors and `_ingest` are left out. */
-export function answerDifferences(cluster: Value | undefined, lazaret: Value | undefined): Difference[] {
+function answerDifferences(cluster: Value | undefined, lazaret: Value | undefined): Difference[] {
   if (isFields(cluster) && isFields(cluster.doc) && isFields(lazaret) && isFields(lazaret.doc))
     return valueDifferences({ ...cluster.doc, _ingest: undefined }, { ...lazaret.doc, _ingest: undefined }, '')
   const [theirs, ours] = [outcome(cluster), outcome(lazaret)]
   return theirs.split(':')[0] === ours.split(':')[0] ? [] : [{ path: '', cluster: theirs, lazaret: ours }]
+}
+
+/** Where two `_simulate` responses differ. Both refusing the request, or both failing a document, is agreement. */
+export function responseDifferences(cluster: Fields, lazaret: Fields): Difference[] {
+  const [theirs, ours] = [cluster.docs, lazaret.docs]
+  if (Array.isArray(theirs) && Array.isArray(ours))
+    return ours.flatMap((answer, doc) => answerDifferences(theirs[doc], answer).map((found) => ({ doc, ...found })))
+  const verdict = ({ error }: Fields): string => (isFields(error) ? `refused: ${error.reason}` : 'accepted')
+  return theirs === ours ? [] : [{ path: '', cluster: verdict(cluster), lazaret: verdict(lazaret) }]
 }

@@ -1,32 +1,77 @@
-import { compilePipeline } from '../pipeline/compile.js'
-import { detachedRecord } from '../pipeline/detached.js'
-import { DROP, type Resources } from '../pipeline/processor.js'
+import { Budget, runSafely } from '../pipeline/budget.js'
+import { type CompiledPipeline, compilePipeline } from '../pipeline/compile.js'
+import { DROP, type Resources, type Signal, type Step } from '../pipeline/processor.js'
 import { catalog } from '../processors/catalog.js'
-import { Failure, unexpected } from '../record/failure.js'
+import { Failure } from '../record/failure.js'
+import { jsonText } from '../record/json-writer.js'
+import type { IngestRecord } from '../record/record.js'
 import type { Fields, Value } from '../record/value.js'
+import { ConfigError, under } from '../support/errors.js'
+import { failureError } from './errors.js'
+import { documentOf, parseRequest, recordOf } from './request.js'
+import { Trace } from './trace.js'
 
-/** Answers an `_ingest/pipeline/_simulate` request body as the engine does. */
-export async function simulate(request: Fields, resources: Resources = {}): Promise<Fields> {
-  const pipeline = compilePipeline('_simulate_pipeline', request.pipeline, catalog, resources)
-  await pipeline.ready
-  const docs = (request.docs as Fields[]).map((given): Value => {
-    const record = detachedRecord(given._source as Fields)
-    record.index = given._index ?? '_index'
-    record.id = given._id ?? '_id'
-    record.routing = given._routing
-    let signal: unknown
-    try {
-      signal = pipeline.run(record)
-    } catch (thrown) {
-      signal = unexpected(thrown)
+export interface SimulateOptions {
+  /** Gives each processor's result, as the engines' `?verbose` does. */
+  verbose?: boolean
+  budgetMillis?: number
+  /** Each document's `_ingest.timestamp`. By default it is now. */
+  timestamps?: readonly (string | undefined)[]
+}
+
+function compile(definition: unknown, resources: Resources): CompiledPipeline {
+  if (definition !== undefined)
+    return under(['pipeline'], () => compilePipeline('_simulate_pipeline', definition, catalog, resources))
+  throw new ConfigError('the request has no pipeline; add one, or give a config that has one', ['pipeline'])
+}
+
+/** Why no sink could take the document, as when it holds itself. */
+function unwritable(record: IngestRecord): Failure | undefined {
+  const text = jsonText({ docs: [{ doc: { _source: record.doc } }] })
+  return text instanceof Failure ? text : undefined
+}
+
+function answerOf(record: IngestRecord, signal: Signal | undefined): Value {
+  if (signal === DROP) return null
+  const failure = signal instanceof Failure ? signal : unwritable(record)
+  if (failure !== undefined) return { error: failureError(failure) }
+  return { doc: documentOf(record), quarantined: record.rescued && failureError(record.rescued) }
+}
+
+function verboseAnswerOf(trace: Trace, signal: Signal | undefined): Value {
+  const answer = { processor_results: trace.finish(signal) }
+  const text = jsonText({ docs: [answer] })
+  return text instanceof Failure ? { error: failureError(text) } : answer
+}
+
+/**
+ * Answers an `_ingest/pipeline/_simulate` request body as the engines do. It rejects with a `ConfigError` or a
+ * `NamedPipelineError` where they would refuse the request.
+ */
+export async function simulate(
+  body: unknown,
+  resources: Resources = {},
+  options: SimulateOptions = {},
+): Promise<Fields> {
+  const request = parseRequest(body)
+  const pipeline = compile(request.pipeline, resources)
+  try {
+    await pipeline.ready
+    const records = request.docs.map((given, i) => recordOf(given, options.timestamps?.[i]))
+    const traces = new Map<IngestRecord, Trace>()
+    const step: Step = (record) => {
+      // A new trace each time, since the budget may start a record again.
+      if (options.verbose) pipeline.probe.observer = traces.set(record, new Trace()).get(record)
+      return pipeline.run(record)
     }
-    if (signal === DROP) return null
-    if (signal instanceof Failure) return { error: { type: signal.code, reason: signal.message } }
-    const { index, id, routing, metadata, doc } = record
-    return {
-      doc: { _index: index, _id: id, _routing: routing, ...metadata, _source: doc, _ingest: record.ingestFields() },
-    }
-  })
-  pipeline.close()
-  return { docs }
+    const signals = pipeline.needsBudget
+      ? await new Budget(options.budgetMillis).run(records, step, pipeline.probe)
+      : records.map((record) => runSafely(step, record))
+    const docs = records.map((record, i) =>
+      options.verbose ? verboseAnswerOf(traces.get(record)!, signals[i]) : answerOf(record, signals[i]),
+    )
+    return { docs }
+  } finally {
+    pipeline.close()
+  }
 }

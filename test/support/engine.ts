@@ -1,6 +1,7 @@
 import { parseJson } from '../../src/record/json-reader.js'
 import { jsonText } from '../../src/record/json-writer.js'
-import { answerDifferences } from '../../src/simulate/differences.js'
+import { responseDifferences } from '../../src/simulate/differences.js'
+import { refusal } from '../../src/simulate/errors.js'
 import { simulate } from '../../src/simulate/simulate.js'
 
 const asText = (value) => (typeof value === 'string' ? value : jsonText(value))
@@ -27,10 +28,8 @@ export async function askEngine(processors, docs, { verbose = false } = {}) {
 }
 
 /** Our response to the same request. */
-export function askLazaret(processors, docs, resources = {}) {
-  return simulate(parseJson(requestText(processors, docs)), resources).catch((error) => ({
-    error: { reason: error.message },
-  }))
+export function askLazaret(processors, docs, resources = {}, options = {}) {
+  return simulate(parseJson(requestText(processors, docs)), resources, options).catch(refusal)
 }
 
 /**
@@ -39,18 +38,11 @@ export function askLazaret(processors, docs, resources = {}) {
  */
 export async function engineDifferences(processors, docs, resources = {}) {
   const [theirs, ours] = await Promise.all([askEngine(processors, docs), askLazaret(processors, docs, resources)])
-  if (theirs.error || ours.error) {
-    const verdict = ({ error }) => (error ? `refused: ${error.reason}` : 'accepted')
-    if (theirs.error && ours.error) return []
-    return [{ input: asText(processors), path: '', cluster: verdict(theirs), lazaret: verdict(ours) }]
-  }
   const show = (value) => (value === undefined ? undefined : jsonText(value))
-  return docs.flatMap((doc, i) =>
-    answerDifferences(theirs.docs[i], ours.docs[i]).map(({ path, cluster, lazaret }) => ({
-      input: asText(doc),
-      path,
-      cluster: show(cluster),
-      lazaret: show(lazaret),
-    })),
-  )
+  return responseDifferences(theirs, ours).map(({ doc, path, cluster, lazaret }) => ({
+    input: asText(doc === undefined ? processors : docs[doc]),
+    path,
+    cluster: show(cluster),
+    lazaret: show(lazaret),
+  }))
 }

@@ -12,17 +12,25 @@ export interface Scope {
 
 const INDEX = /^[+-]?\d+$/
 
-/** Unlike a field path, a name can be a key that holds dots, a list has a `size` and a string a `length`. */
-function find(start: Value | undefined, name: string, keys: readonly string[]): Value | undefined {
+function member(parent: Value, key: string, name: string): Value | undefined {
+  if (key === 'length' && typeof parent === 'string') return parent.length
+  const child = childOf(parent, key)
+  if (child !== undefined || !Array.isArray(parent)) return child
+  if (INDEX.test(key)) throw failed('InvalidPath', `Failed to get value for ${name}: the list has no item ${key}`)
+  return key === 'size' ? parent.length : undefined
+}
+
+/**
+ * Unlike a field path, a name can be a key that holds dots, a list has a `size` and a string a `length`. `undefined`
+ * sends the search on to the outer scope, which the engines do not do once only the last of several keys is missing.
+ */
+function find(start: Value, name: string, keys: readonly string[]): Value | undefined {
   const whole = childOf(start, name)
-  if (whole !== undefined) return whole
-  let value = start
-  for (const key of keys) {
-    if (key === 'size' && Array.isArray(value)) value = value.length
-    else if (key === 'length' && typeof value === 'string') value = value.length
-    else if (Array.isArray(value) && INDEX.test(key) && childOf(value, key) === undefined)
-      throw failed('InvalidPath', `Failed to get value for ${name}: the list has no item ${key}`)
-    else value = childOf(value, key)
+  if (whole !== undefined || start === null) return whole
+  let value: Value | undefined = start
+  for (let i = 0; i < keys.length && value !== null; i++) {
+    value = member(value, keys[i]!, name)
+    if (value === undefined) return i > 0 && i === keys.length - 1 ? null : undefined
   }
   return value
 }
