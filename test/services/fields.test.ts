@@ -46,7 +46,7 @@ it.each(['integer', 'long', 'float', 'double', 'boolean', 'ip', 'string'])(
 )
 
 it('renders templates as the server does', async () => {
-  const name = pathOf(['a', 'b', '0']).filter((path) => !path.startsWith('0'))
+  const name = pathOf(['a', 'b', '0'])
   const { template } = fc.letrec((tie) => ({
     template: fc.array(tie('part'), { minLength: 1, maxLength: 3 }).map((parts) => parts.join('|')),
     part: fc.oneof(

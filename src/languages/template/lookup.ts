@@ -1,7 +1,7 @@
 import { failed } from '../../record/failure.js'
 import { childOf, dynamicField, field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
-import type { Value } from '../../record/value.js'
+import { getKey, isFields, type Value } from '../../record/value.js'
 import { type Code, js } from '../../support/codegen.js'
 
 /** The values of the enclosing sections, innermost first. */
@@ -15,7 +15,8 @@ const INDEX = /^[+-]?\d+$/
 function member(parent: Value, key: string, name: string): Value | undefined {
   if (key === 'length' && typeof parent === 'string') return parent.length
   const child = childOf(parent, key)
-  if (child !== undefined || !Array.isArray(parent)) return child
+  if (!Array.isArray(parent)) return child
+  if (child !== undefined) return child ?? undefined
   if (INDEX.test(key)) throw failed('InvalidPath', `Failed to get value for ${name}: the list has no item ${key}`)
   return key === 'size' ? parent.length : undefined
 }
@@ -25,7 +26,7 @@ function member(parent: Value, key: string, name: string): Value | undefined {
  * sends the search on to the outer scope, which the engines do not do once only the last of several keys is missing.
  */
 function find(start: Value, name: string, keys: readonly string[]): Value | undefined {
-  const whole = childOf(start, name)
+  const whole = isFields(start) ? getKey(start, name) : undefined
   if (whole !== undefined || start === null) return whole
   let value: Value | undefined = start
   for (let i = 0; i < keys.length && value !== null; i++) {
