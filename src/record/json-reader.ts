@@ -1,4 +1,4 @@
-import { Failure, invalid } from './failure.js'
+import { Failure, invalid, quoted } from './failure.js'
 import { double, type Fields, putKey, TypedNumber, type Value } from './value.js'
 
 /** Far beyond any index mapping, whose own limit is 20, and far short of the call stack. */
@@ -27,7 +27,10 @@ export function numberOf(text: string, isDecimal: boolean): Value {
 class ExactReader {
   private at = 0
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly allowsDuplicateKeys: boolean,
+  ) {}
 
   document(): Value | Failure {
     const value = this.value(0)
@@ -109,6 +112,8 @@ class ExactReader {
     do {
       const key = this.next() === 0x22 ? this.string() : this.mistake('a key in double quotes')
       if (key instanceof Failure) return key
+      if (!this.allowsDuplicateKeys && Object.hasOwn(fields, key))
+        return invalid('DuplicateKey', `an object has the key ${quoted(key)} twice`)
       const value = this.take(0x3a) ? this.value(depth) : this.mistake('a colon')
       if (value instanceof Failure) return value
       putKey(fields, key, value)
@@ -137,18 +142,38 @@ function mayBeTooDeep(text: string): boolean {
   return opened > MAX_DEPTH
 }
 
+/** No fewer than the keys in valid JSON text: the colons that follow a quote which is not plainly escaped. */
+function mostKeysWritten(text: string): number {
+  let count = 0
+  for (let colon = text.indexOf(':'); colon >= 0; colon = text.indexOf(':', colon + 1)) {
+    let at = colon - 1
+    while (text.charCodeAt(at) <= 0x20) at--
+    if (text.charCodeAt(at) === 0x22 && (text.charCodeAt(at - 1) !== 0x5c || text.charCodeAt(at - 2) === 0x5c)) count++
+  }
+  return count
+}
+
+function keysKept(value: Value | undefined): number {
+  if (typeof value !== 'object' || value === null) return 0
+  let count = 0
+  if (Array.isArray(value)) for (const item of value) count += keysKept(item)
+  else for (const key in value) count += 1 + keysKept((value as Fields)[key])
+  return count
+}
+
 /** `JSON.parse` throws, which is slow. So after a mistake the exact reader takes the next texts too. */
 let exactReadsLeft = 0
 
-/** Parses JSON, keeping each number's type and digits. */
-export function parseJson(text: string): Value | Failure {
+/** Parses JSON, keeping each number's type and digits. As in the engines, a repeated key fails, since a value would be lost. */
+export function parseJson(text: string, allowsDuplicateKeys = false): Value | Failure {
   if (exactReadsLeft > 0) exactReadsLeft--
   else if (!FRAGILE_NUMBER.test(text) && !mayBeTooDeep(text)) {
     try {
-      return JSON.parse(text) as Value
+      const value = JSON.parse(text) as Value
+      if (allowsDuplicateKeys || keysKept(value) === mostKeysWritten(text)) return value
     } catch {
       exactReadsLeft = 8
     }
   }
-  return new ExactReader(text).document()
+  return new ExactReader(text, allowsDuplicateKeys).document()
 }

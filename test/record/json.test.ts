@@ -97,9 +97,24 @@ describe('documents', () => {
         } catch {
           valid = false
         }
-        expect(parseJson(text) instanceof Failure).toBe(!valid)
+        expect(parseJson(text, true) instanceof Failure).toBe(!valid)
       }),
       { ...seeded, numRuns: 10_000 },
+    )
+  })
+
+  it('are refused exactly when a key is repeated, unless that is allowed', () => {
+    const awkward = textFrom(['"', ':', '\\', ' ', '__proto__'], 2)
+    const entries = fc.array(fc.tuple(awkward, fc.constantFrom(':', ' :', '\n:'), awkward), { maxLength: 5 })
+    fc.assert(
+      fc.property(entries, fc.constantFrom('1', '1.0'), (pairs, number) => {
+        const members = pairs.map(([name, colon, text]) => JSON.stringify(name) + colon + JSON.stringify(text))
+        const text = `[{${members.join(',')}},${number}]`
+        const repeats = new Set(pairs.map(([name]) => name)).size < pairs.length
+        expect(parseJson(text).code).toBe(repeats ? 'DuplicateKey' : undefined)
+        expect(JSON.stringify(parseJson(text, true))).toBe(JSON.stringify(JSON.parse(text)))
+      }),
+      seeded,
     )
   })
 
