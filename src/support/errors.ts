@@ -5,8 +5,11 @@ export class LazaretError extends Error {
   override name = 'LazaretError'
 }
 
+/** Waiting will not mend it, so it ends the run where another error would pause the source. */
+export class FatalError extends LazaretError {}
+
 /** A mistake in a config, a pipeline or a command line. `path` leads to the key at fault. Exit status 2. */
-export class ConfigError extends LazaretError {
+export class ConfigError extends FatalError {
   override name = 'ConfigError'
 
   constructor(
@@ -17,8 +20,11 @@ export class ConfigError extends LazaretError {
   }
 }
 
+/** A `ConfigError` whose message already says where it is. Exit status 2. */
+export class UsageError extends FatalError {}
+
 /** A server refused our credentials. Nothing more is acknowledged. Exit status 3. */
-export class AuthError extends LazaretError {
+export class AuthError extends FatalError {
   override name = 'AuthError'
 }
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import { AuthError, ConfigError, messageOf } from './errors.js'
+import { FatalError, messageOf } from './errors.js'
 import type { Logger } from './log.js'
 
 export interface Outage {
@@ -42,7 +42,7 @@ export class Health {
     this.log.info({ component, down_ms: Date.now() - outage.since }, `${component} is back; resuming`)
   }
 
-  /** Repeats `attempt` for as long as it fails. Only `signal`, an `AuthError` or a `ConfigError` ends the wait. */
+  /** Repeats `attempt` for as long as it fails. Only `signal` or a `FatalError` ends the wait. */
   async persist<T>(component: string, signal: AbortSignal, attempt: () => Promise<T>): Promise<T> {
     for (let failures = 1; ; failures++) {
       try {
@@ -50,7 +50,7 @@ export class Health {
         this.up(component)
         return result
       } catch (error) {
-        if (signal.aborted || error instanceof AuthError || error instanceof ConfigError) throw error
+        if (signal.aborted || error instanceof FatalError) throw error
         this.down(component, messageOf(error))
         await sleep(backoff(failures, 100, 5000), undefined, { signal })
       }

@@ -1,0 +1,116 @@
+import { readFileSync } from 'node:fs'
+import { relative } from 'node:path'
+import type { Document, Node } from 'yaml'
+import { Failure } from '../record/failure.js'
+import { numberOf, parseJson } from '../record/json-reader.js'
+import type { Value } from '../record/value.js'
+import { ConfigError, codeOf, type KeyPath, UsageError } from '../support/errors.js'
+import { lazyPackage } from '../support/lazy.js'
+
+const yaml = lazyPackage<typeof import('yaml')>('yaml')
+
+/** A path as short as it can be shown. */
+export function displayPath(path: string): string {
+  const near = relative('.', path)
+  return near === '' || near.startsWith('..') ? path : near
+}
+
+export function readText(path: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))
+  } catch (error) {
+    const code = codeOf(error)
+    if (code === 'ENOENT') throw new UsageError(`${displayPath(path)}: there is no such file; check the path`)
+    if (error instanceof TypeError)
+      throw new UsageError(`${displayPath(path)}: this file is not UTF-8 text; save it as UTF-8`)
+    throw new UsageError(`${displayPath(path)}: cannot read this file (${code})`)
+  }
+}
+
+/** A JSON or YAML file that can say on which line a key stands. */
+export class SourceDocument {
+  private constructor(
+    readonly path: string,
+    private readonly text: string,
+    /** With numbers as the record model holds them, so that `1.0` stays a double. */
+    readonly value: Value,
+  ) {}
+
+  static read(path: string): SourceDocument {
+    const text = readText(path)
+    const json = parseJson(text)
+    return new SourceDocument(path, text, json instanceof Failure ? yamlValue(path, text) : json)
+  }
+
+  /** Runs `build`, and turns a `ConfigError` from it into one that names this file and the line. */
+  locate<T>(build: () => T, prefix: KeyPath = []): T {
+    try {
+      return build()
+    } catch (error) {
+      throw error instanceof ConfigError ? this.explain(error, prefix) : error
+    }
+  }
+
+  explain(error: ConfigError, prefix: KeyPath = []): UsageError {
+    const path = [...prefix, ...error.path]
+    const key = path.length > 0 ? ` ${path.join('.')}:` : ''
+    return new UsageError(`${displayPath(this.path)}:${this.lineOf(path)}:${key} ${error.message}`)
+  }
+
+  /** The line of the deepest part of the path that is in the file. */
+  lineOf(path: KeyPath): number {
+    const { isMap, isScalar, isSeq, parseDocument } = yaml()
+    let node: unknown = parseDocument(this.text, { uniqueKeys: false }).contents
+    let offset = (node as Node | null)?.range?.[0] ?? 0
+    for (const key of path) {
+      const pair = isMap(node)
+        ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === String(key))
+        : undefined
+      node = isSeq(node) ? node.items[Number(key)] : pair?.value
+      offset = ((pair?.key ?? node) as Node | undefined)?.range?.[0] ?? offset
+    }
+    return lineAt(this.text, offset)
+  }
+}
+
+function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split('\n').length
+}
+
+/** Kibana's console shows scripts and patterns in triple quotes, and people save them like that. */
+function withoutTripleQuotes(text: string): string {
+  return text.replace(
+    /"""([\s\S]*?)"""(?!")/g,
+    (_, inner: string) => JSON.stringify(inner) + '\n '.repeat(inner.split('\n').length - 1),
+  )
+}
+
+function yamlValue(path: string, text: string): Value {
+  const isJson = path.endsWith('.json')
+  if (isJson) {
+    const json = parseJson(withoutTripleQuotes(text))
+    if (!(json instanceof Failure)) return json
+    // YAML would accept some broken JSON and give it another meaning.
+    const offset = Number(/\[(\d+)\]/.exec(json.message)?.[1] ?? 1) - 1
+    const problem = json.message.replace(/ at character.*/, '')
+    throw new UsageError(`${displayPath(path)}:${lineAt(withoutTripleQuotes(text), offset)}: ${problem}`)
+  }
+  const document: Document = yaml().parseDocument(text, { prettyErrors: false, merge: true, intAsBigInt: true })
+  const mistake = document.errors[0]
+  if (mistake !== undefined)
+    throw new UsageError(`${displayPath(path)}:${lineAt(text, mistake.pos[0])}: not valid YAML: ${mistake.message}`)
+  yaml().visit(document, {
+    Scalar(key, node): void {
+      if (key === 'key') return
+      if (typeof node.value === 'bigint') node.value = numberOf(String(node.value), false)
+      else if (typeof node.value === 'number' && Number.isFinite(node.value))
+        node.value = numberOf(String(node.value), true)
+    },
+  })
+  try {
+    // Asking for scalars as they are keeps the library from calling `toJSON` on typed numbers.
+    return document.toJS() as Value
+  } catch (error) {
+    throw new UsageError(`${displayPath(path)}: not valid YAML: ${(error as Error).message}`)
+  }
+}

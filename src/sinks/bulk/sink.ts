@@ -1,0 +1,5 @@
+import type { Writable } from 'node:stream'
+
+export function bulkSink(_options: object): Writable {
+  throw new Error('not supported yet')
+}
