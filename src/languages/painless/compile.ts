@@ -1,10 +1,59 @@
-import type { Failure } from '../../record/failure.js'
+import { Failure } from '../../record/failure.js'
 import type { IngestRecord } from '../../record/record.js'
-import { ConfigError } from '../../support/errors.js'
+import type { Fields } from '../../record/value.js'
+import { generateProgram, type Program } from './generator/program.js'
+import { isType } from './library/registry.js'
+import { metadataNamedIn, withMetadata } from './metadata.js'
+import { run } from './runtime/run.js'
+import { settle } from './runtime/settle.js'
+import { tokenize } from './syntax/lexer.js'
+import { Parser } from './syntax/parser.js'
+import { Source } from './syntax/source.js'
 
-export function compileCondition(
-  _source: string,
-  _context: { needsBudget(): void },
-): (record: IngestRecord) => boolean | Failure {
-  throw new ConfigError('conditions are not supported yet')
+/** Sixteen times what the engines allow by default. */
+const MAX_SOURCE_LENGTH = 2 ** 20
+
+interface Context {
+  needsBudget(): void
+}
+
+function settling(program: Program['run']): Program['run'] {
+  return (record) => {
+    const result = program(record)
+    const failure = run.needsSettling ? settle(record.doc) : undefined
+    return result instanceof Failure && failure?.failureClass !== 'TIMEOUT' ? result : (failure ?? null)
+  }
+}
+
+function compile(text: string, params: Fields, isCondition: boolean, context: Context): Program['run'] {
+  const source = new Source(text)
+  if (text.length > MAX_SOURCE_LENGTH)
+    throw source.mistake(0, `longer than ${MAX_SOURCE_LENGTH} characters; split it up`)
+  const tokens = tokenize(source)
+  const words = tokens.map((token) => token.text)
+  if (tokens.length === 1) throw source.mistake(0, 'it is empty; write a script or remove the key')
+  try {
+    const script = new Parser(source, tokens, isType).script()
+    const program = generateProgram(script, source, isCondition, words.includes('params') ? params : undefined)
+    if (program.isUnbounded) context.needsBudget()
+    return metadataNamedIn([words, params]).reduce(withMetadata, isCondition ? program.run : settling(program.run))
+  } catch (error) {
+    // A chain such as `a + b + …` is flat to the parser, and deep to all that follows it.
+    throw error instanceof RangeError ? source.mistake(0, 'an expression is too long; split it up') : error
+  }
+}
+
+/** Compiles a processor's `if`. It refuses what is not supported with a `ConfigError`. */
+export function compileCondition(source: string, context: Context): (record: IngestRecord) => boolean | Failure {
+  return compile(source, {}, true, context) as (record: IngestRecord) => boolean | Failure
+}
+
+/** Compiles a script that changes its record. It refuses what is not supported with a `ConfigError`. */
+export function compileScript(
+  source: string,
+  params: Fields,
+  context: Context,
+): (record: IngestRecord) => Failure | undefined {
+  const program = compile(source, params, false, context)
+  return (record) => (program(record) as Failure | null) ?? undefined
 }

@@ -1,0 +1,156 @@
+import type { Value } from '../../../record/value.js'
+import { asElement } from '../runtime/access.js'
+import { allocateItems, counted } from '../runtime/budget.js'
+import { defaultValue, isInt } from '../runtime/casts.js'
+import { itemsOf, JavaSet, ListIterator } from '../runtime/collections.js'
+import { compare, equals, indexIn } from '../runtime/equality.js'
+import { mapOf } from '../runtime/maps.js'
+import { checkIndex, checkRange, JavaArray } from '../runtime/objects.js'
+import { edit, kept } from '../runtime/run.js'
+import { show } from '../runtime/text.js'
+import { addAll, end, refill } from './collection.js'
+import { aliases, family, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
+import { orderOf, reversed } from './functions.js'
+import { extreme, Stream } from './stream.js'
+
+/** A sub-list is a copy. This remembers its place, for the idiom `list.subList(a, b).clear()`. */
+const subLists = new WeakMap<Value[], { parent: Value[]; start: number }>()
+
+function copyOf(items: readonly Value[]): Value[] {
+  return counted(items.slice())
+}
+
+function insert(list: Value[], index: number, items: readonly Value[]): boolean {
+  checkIndex(index, list.length + 1)
+  refill(list, [...list.slice(0, index), ...items.map(kept), ...list.slice(index)])
+  return items.length > 0
+}
+
+function removeAt(list: Value[], index: number): Value {
+  return edit(list).splice(checkIndex(index, list.length), 1)[0]!
+}
+
+function replaceAt(list: Value[], index: number, item: Value): Value {
+  const old = list[checkIndex(index, list.length)]!
+  edit(list)[index] = kept(item)
+  return old
+}
+
+function sort(list: Value[], comparator: Value = null): void {
+  refill(list, list.toSorted(orderOf(comparator)))
+}
+
+function listMethods(): MethodTable {
+  return methods<Value[]>()({
+    'size():int': (list) => list.length,
+    'getLength():int': (list) => list.length,
+    'get(int):def': (list, index) => list[checkIndex(index, list.length)],
+    'getFirst():def': (list) => end(list, 0),
+    'getLast():def': (list) => end(list, -1),
+    'set(int,def):def': replaceAt,
+    'add(int,def)': (list, index, item) => edit(list).splice(checkIndex(index, list.length + 1), 0, kept(item)),
+    'addFirst(def)': (list, item) => edit(list).unshift(kept(item)),
+    'addLast(def)': (list, item) => edit(list).push(kept(item)),
+    'addAll(int,Collection):boolean': insert,
+    'remove(int):def': removeAt,
+    'removeFirst():def': (list) => removeAt(list, 0),
+    'removeLast():def': (list) => removeAt(list, list.length - 1),
+    'indexOf(def):int': indexIn,
+    'lastIndexOf(def):int': (list, sought) => list.findLastIndex((item) => equals(sought, item)),
+    'sort(def)': sort,
+    'replaceAll(Function)': (list, change) =>
+      refill(
+        list,
+        list.map((item) => kept(change(item))),
+      ),
+    'clone():def': copyOf,
+    'listIterator():ListIterator': (list) => new ListIterator(list),
+    'subList(int,int):List': (list, start, stop) => {
+      checkRange(start, stop, list.length)
+      const part = counted(list.slice(start, stop))
+      subLists.set(part, { parent: list, start })
+      return part
+    },
+    'clear()': (list) => {
+      const place = subLists.get(list)
+      if (place !== undefined) edit(place.parent).splice(place.start, list.length)
+      refill(list, [])
+    },
+  })
+}
+
+function collectionsStatics(): MethodTable {
+  return {
+    ...family(['List', 'Set', 'Map', 'Collection'], (type) => ({
+      [`unmodifiable${type}(Object):def`]: (value: Value) => value,
+    })),
+    ...statics({
+      'sort(List)': sort,
+      'sort(List,def)': sort,
+      'reverse(List)': (list) => edit(list).reverse(),
+      'reverseOrder():def': () => reversed(compare),
+      'reverseOrder(def):def': (order) => reversed(orderOf(order)),
+      'swap(List,int,int)': (list, a, b) => replaceAt(list, a, replaceAt(list, b, list[checkIndex(a, list.length)]!)),
+      'min(Collection):def': (items) => extreme(items, compare, -1).get(),
+      'max(Collection):def': (items) => extreme(items, compare, 1).get(),
+      'min(Collection,def):def': (items, order) => extreme(items, orderOf(order), -1).get(),
+      'max(Collection,def):def': (items, order) => extreme(items, orderOf(order), 1).get(),
+      'frequency(Collection,def):int': (items, sought) => items.filter((item) => equals(sought, item)).length,
+      'disjoint(Collection,Collection):boolean': (items, others) => {
+        const set = new JavaSet(others)
+        return !items.some((item) => set.has(item))
+      },
+      'addAll(List,Array):boolean': (list, { items }) => addAll(list, items),
+      'emptyList():List': () => [],
+      'emptySet():Set': () => new JavaSet(),
+      'emptyMap():Map': () => ({}),
+      'singletonList(def):List': (item) => [kept(item)],
+      'singleton(def):Set': (item) => new JavaSet([item]),
+      'singletonMap(def,def):Map': mapOf,
+      'nCopies(int,def):List': (count, item) => {
+        allocateItems(checkIndex(count, 2 ** 31))
+        return new Array<Value>(count).fill(item)
+      },
+    }),
+  }
+}
+
+function copyRange({ className, items }: JavaArray, start: number, stop: number): JavaArray {
+  checkRange(start, Math.min(stop, items.length), items.length, 'Array')
+  allocateItems(stop - start)
+  const filler = defaultValue(className.slice(0, -2))
+  return new JavaArray(
+    className,
+    Array.from({ length: stop - start }, (_, i) => items[start + i] ?? filler),
+  )
+}
+
+function arraysStatics(): MethodTable {
+  return statics({
+    'asList(Array):List': ({ items }) => copyOf(items),
+    'stream(Array):Stream': ({ items }) => new Stream(items),
+    'toString(Array):String': ({ items }) => show(items),
+    'deepToString(Array):String': ({ items }) => show(items),
+    'equals(Array,Array):boolean': (left, right) => equals(left.items, right.items),
+    'sort(Array)': ({ items }) => sort(items),
+    'fill(Array,def)': (array, item) => edit(array.items).fill(asElement(array, item)),
+    'copyOf(Array,int):def': (array, length) => copyRange(array, 0, length),
+    'copyOfRange(Array,int,int):def': copyRange,
+  })
+}
+
+export function listClasses(): JavaClass[] {
+  const list: JavaClass = { name: 'List', parents: ['Collection'], test: Array.isArray, methods: listMethods() }
+  const constructors = statics({
+    'new():List': () => [],
+    'new(def):List': (start) => (isInt(start) ? [] : copyOf(itemsOf(start))),
+  })
+  return [
+    list,
+    ...aliases(list, 'ArrayList LinkedList Vector', constructors),
+    ...aliases(list, 'AbstractList AbstractCollection'),
+    { name: 'Array', test: instanceOf(JavaArray) },
+    { name: 'Arrays', statics: arraysStatics() },
+    { name: 'Collections', statics: collectionsStatics() },
+  ]
+}

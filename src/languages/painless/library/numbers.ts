@@ -1,0 +1,228 @@
+import { quoted } from '../../../record/failure.js'
+import { parseDouble, parseLong } from '../../../record/number-text.js'
+import { doubleText, float, type Value } from '../../../record/value.js'
+import { divisor } from '../runtime/arithmetic.js'
+import {
+  asBoolean,
+  asDouble,
+  asFloat,
+  asInt,
+  asLong,
+  castToInt,
+  castToLong,
+  classNameOf,
+  isNumber,
+  MAX_LONG,
+  MIN_LONG,
+  type Whole,
+} from '../runtime/casts.js'
+import { compareDoubles } from '../runtime/equality.js'
+import { doubleBits, floatBits } from '../runtime/key-order.js'
+import { JavaException } from '../runtime/objects.js'
+import { type JavaClass, type MethodTable, methods, statics } from './declare.js'
+
+function notANumber(text: string): JavaException {
+  return new JavaException('NumberFormatException', `For input string: ${quoted(text)}`)
+}
+
+/** Beyond any number that a log holds, and reading digits takes quadratic time. */
+const MAX_DIGITS = 4096
+
+/** Digits in any radix, with a sign. */
+export function parseBig(text: string, radix: number): bigint {
+  const digits = text.replace(/^[+-]/, '')
+  if (digits === '' || digits.length > MAX_DIGITS || radix < 2) throw notANumber(text)
+  let value = 0n
+  for (const letter of digits) {
+    const digit = Number.parseInt(letter, radix)
+    if (Number.isNaN(digit)) throw notANumber(text)
+    value = value * BigInt(radix) + BigInt(digit)
+  }
+  return text[0] === '-' ? -value : value
+}
+
+function parseWhole(bits: number, text: string, radix = 10): Whole {
+  const value = radix === 10 && !text.includes('x') ? parseLong(text) : parseBig(text, radix)
+  if (value === undefined || value >= 2 ** (bits - 1) || value < -(2 ** (bits - 1))) throw notANumber(text)
+  return value
+}
+
+function parseUnsigned(bits: number, text: string, radix = 10): bigint {
+  const value = parseBig(text, radix)
+  if (text[0] === '-' || BigInt.asUintN(bits, value) !== value) throw notANumber(text)
+  return BigInt.asIntN(bits, value)
+}
+
+function decode(bits: number, text: string): Whole {
+  const [, sign, prefix, digits] = /^([+-]?)(0[xX]|#|0(?=.)|)(.*)$/s.exec(text)!
+  if (/^[+-]/.test(digits!)) throw notANumber(text)
+  return parseWhole(bits, sign! + digits!, prefix === '' ? 10 : prefix === '0' ? 8 : 16)
+}
+
+function parseReal(text: string): number {
+  const value = parseDouble(text)
+  if (value === undefined) throw notANumber(text)
+  return value
+}
+
+export function radixText(value: Whole, radix: number): string {
+  return BigInt(value).toString(radix >= 2 && radix <= 36 ? radix : 10)
+}
+
+/** The statics that the whole-number classes share. `type` is the primitive, and `title` is as in `parseInt`. */
+function wholeClass(name: string, title: string, bits: number): JavaClass {
+  const type = bits === 64 ? 'long' : 'int'
+  const result = bits === 64 ? (value: Whole): Whole => value : Number
+  const unsigned = (value: Whole): bigint => BigInt.asUintN(bits, BigInt(value))
+  const parse = (text: string, radix?: number): Whole => result(parseWhole(bits, text, radix))
+  const binary = (value: Whole): string => unsigned(value).toString(2)
+  const table: MethodTable = {
+    [`parse${title}(String):${type}`]: parse,
+    [`parse${title}(String,int):${type}`]: parse,
+    [`valueOf(String,int):${type}`]: parse,
+    [`valueOf(def):${type}`]: (value: Value) =>
+      typeof value === 'string' ? parse(value) : bits === 64 ? asLong(value) : asInt(value),
+    [`decode(String):${type}`]: (text: string) => result(decode(bits, text)),
+    [`parseUnsigned${title}(String):${type}`]: (text: string) => result(parseUnsigned(bits, text)),
+    [`parseUnsigned${title}(String,int):${type}`]: (text: string, radix: number) =>
+      result(parseUnsigned(bits, text, radix)),
+    [`toString(${type}):String`]: (value: Whole) => String(value),
+    [`toString(${type},int):String`]: radixText,
+    [`toHexString(${type}):String`]: (value: Whole) => unsigned(value).toString(16),
+    [`toOctalString(${type}):String`]: (value: Whole) => unsigned(value).toString(8),
+    [`toBinaryString(${type}):String`]: binary,
+    [`toUnsignedString(${type}):String`]: (value: Whole) => String(unsigned(value)),
+    [`toUnsignedString(${type},int):String`]: (value: Whole, radix: number) => radixText(unsigned(value), radix),
+    [`toUnsignedLong(${type}):long`]: (value: Whole) => BigInt.asIntN(64, unsigned(value)),
+    [`toUnsignedInt(${type}):int`]: (value: Whole) => Number(BigInt.asIntN(32, unsigned(value))),
+    [`compare(${type},${type}):int`]: (a: Whole, b: Whole) => (a < b ? -1 : Number(a > b)),
+    [`compareUnsigned(${type},${type}):int`]: (a: Whole, b: Whole) => Math.sign(Number(unsigned(a) - unsigned(b))),
+    [`divideUnsigned(${type},${type}):${type}`]: (a: Whole, b: Whole) =>
+      result(BigInt.asIntN(bits, unsigned(a) / divisor(unsigned(b)))),
+    [`max(${type},${type}):${type}`]: (a: Whole, b: Whole) => (a > b ? a : b),
+    [`min(${type},${type}):${type}`]: (a: Whole, b: Whole) => (a < b ? a : b),
+    [`sum(${type},${type}):${type}`]: (a: Whole, b: Whole) => result(BigInt.asIntN(bits, BigInt(a) + BigInt(b))),
+    [`signum(${type}):int`]: (value: Whole) => Math.sign(Number(value)),
+    [`bitCount(${type}):int`]: (value: Whole) => binary(value).replaceAll('0', '').length,
+    [`numberOfLeadingZeros(${type}):int`]: (value: Whole) => (value === 0 ? bits : bits - binary(value).length),
+    [`numberOfTrailingZeros(${type}):int`]: (value: Whole) =>
+      value === 0 ? bits : /0*$/.exec(binary(value))![0].length,
+    [`reverseBytes(${type}):${type}`]: (value: Whole) => {
+      const bytes = Buffer.from(
+        unsigned(value)
+          .toString(16)
+          .padStart(bits / 4, '0'),
+        'hex',
+      )
+      return result(BigInt.asIntN(bits, BigInt(`0x${bytes.reverse().toString('hex')}`)))
+    },
+  }
+  return {
+    name,
+    parents: ['Number'],
+    test: (value) => classNameOf(value) === name,
+    statics: table,
+    constants: {
+      [`MAX_VALUE():${type}`]: () => result(MAX_LONG >> BigInt(64 - bits)),
+      [`MIN_VALUE():${type}`]: () => result(MIN_LONG >> BigInt(64 - bits)),
+      'SIZE():int': () => bits,
+      'BYTES():int': () => bits / 8,
+    },
+  }
+}
+
+function realClass(name: 'Float' | 'Double', largest: number, smallest: number, own: MethodTable): JavaClass {
+  const type = name.toLowerCase()
+  const isInfinite = (value: number): boolean => Math.abs(value) === Number.POSITIVE_INFINITY
+  return {
+    name,
+    parents: ['Number'],
+    test: (value) => classNameOf(value) === name,
+    methods: methods<Value>()({
+      'isNaN():boolean': (value) => Number.isNaN(asDouble(value)),
+      'isInfinite():boolean': (value) => isInfinite(asDouble(value)),
+    }),
+    statics: {
+      ...own,
+      [`parse${name}(String):${type}`]: parseReal,
+      [`valueOf(def):${type}`]: (value: Value) =>
+        typeof value === 'string' ? parseReal(value) : name === 'Float' ? asFloat(value) : asDouble(value),
+      [`isNaN(${type}):boolean`]: Number.isNaN,
+      [`isFinite(${type}):boolean`]: Number.isFinite,
+      [`isInfinite(${type}):boolean`]: isInfinite,
+      [`compare(${type},${type}):int`]: compareDoubles,
+      [`max(${type},${type}):${type}`]: Math.max,
+      [`min(${type},${type}):${type}`]: Math.min,
+      [`sum(${type},${type}):${type}`]: (a: number, b: number) => a + b,
+    },
+    constants: {
+      [`MAX_VALUE():${type}`]: () => largest,
+      [`MIN_VALUE():${type}`]: () => smallest,
+      [`NaN():${type}`]: () => Number.NaN,
+      [`POSITIVE_INFINITY():${type}`]: () => Number.POSITIVE_INFINITY,
+      [`NEGATIVE_INFINITY():${type}`]: () => Number.NEGATIVE_INFINITY,
+    },
+  }
+}
+
+function parseBoolean(text: Value): boolean {
+  return typeof text === 'string' ? text.toLowerCase() === 'true' : asBoolean(text ?? false)
+}
+
+export function numberClasses(): JavaClass[] {
+  return [
+    wholeClass('Integer', 'Int', 32),
+    wholeClass('Long', 'Long', 64),
+    wholeClass('Short', 'Short', 16),
+    wholeClass('Byte', 'Byte', 8),
+    realClass(
+      'Double',
+      Number.MAX_VALUE,
+      Number.MIN_VALUE,
+      statics({
+        'toString(double):String': doubleText,
+        'doubleToLongBits(double):long': doubleBits,
+        'longBitsToDouble(long):double': (bits) => new Float64Array(BigInt64Array.of(BigInt(bits)).buffer)[0]!,
+      }),
+    ),
+    realClass(
+      'Float',
+      (2 - 2 ** -23) * 2 ** 127,
+      2 ** -149,
+      statics({
+        'toString(float):String': (value) => String(float(value)),
+        'floatToIntBits(float):int': floatBits,
+        'intBitsToFloat(int):float': (bits) => new Float32Array(Int32Array.of(bits).buffer)[0]!,
+      }),
+    ),
+    {
+      name: 'Number',
+      parents: ['Comparable'],
+      test: isNumber,
+      methods: methods<Value>()({
+        'byteValue():int': (value) => (castToInt(value) << 24) >> 24,
+        'shortValue():int': (value) => (castToInt(value) << 16) >> 16,
+        'intValue():int': castToInt,
+        'longValue():long': castToLong,
+        'floatValue():float': asDouble,
+        'doubleValue():double': asDouble,
+      }),
+    },
+    {
+      name: 'Boolean',
+      parents: ['Comparable'],
+      test: (value) => typeof value === 'boolean',
+      methods: methods<boolean>()({ 'booleanValue():boolean': (value) => value }),
+      constants: statics({ 'TRUE():boolean': () => true, 'FALSE():boolean': () => false }),
+      statics: statics({
+        'parseBoolean(def):boolean': parseBoolean,
+        'valueOf(def):boolean': parseBoolean,
+        'toString(boolean):String': (value) => String(value),
+        'compare(boolean,boolean):int': (a, b) => Number(a) - Number(b),
+        'logicalAnd(boolean,boolean):boolean': (a, b) => a && b,
+        'logicalOr(boolean,boolean):boolean': (a, b) => a || b,
+        'logicalXor(boolean,boolean):boolean': (a, b) => a !== b,
+      }),
+    },
+  ]
+}

@@ -1,0 +1,56 @@
+import type { Value } from '../../../record/value.js'
+import { equals } from '../runtime/equality.js'
+import { JavaObject, noSuchElement } from '../runtime/objects.js'
+import { show } from '../runtime/text.js'
+import { aliases, family, instanceOf, type JavaClass, methods, statics } from './declare.js'
+import { predicate } from './functions.js'
+
+export class Optional extends JavaObject {
+  readonly className = 'Optional'
+
+  constructor(readonly value: Value) {
+    super()
+  }
+
+  get(): Value {
+    if (this.value === null) throw noSuchElement()
+    return this.value
+  }
+
+  override equals(other: Value): boolean {
+    return other instanceof Optional && equals(this.value, other.value)
+  }
+
+  override toString(): string {
+    return this.value === null ? 'Optional.empty' : `Optional[${show(this.value)}]`
+  }
+}
+
+export function optionalClasses(): JavaClass[] {
+  const optional: JavaClass = {
+    name: 'Optional',
+    test: instanceOf(Optional),
+    statics: statics({
+      'empty():Optional': () => new Optional(null),
+      'of(Object):Optional': (value: Value) => new Optional(value),
+      'ofNullable(def):Optional': (value) => new Optional(value),
+    }),
+    methods: {
+      ...family(['get', 'getAsInt', 'getAsLong', 'getAsDouble', 'orElseThrow'], (name) => ({
+        [`${name}():def`]: (self: Optional) => self.get(),
+      })),
+      ...methods<Optional>()({
+        'isPresent():boolean': ({ value }) => value !== null,
+        'isEmpty():boolean': ({ value }) => value === null,
+        'orElse(def):def': ({ value }, fallback) => value ?? fallback,
+        'orElseGet(Function):def': ({ value }, supply) => value ?? supply(),
+        'ifPresent(Function)': ({ value }, action) => value === null || action(value),
+        'map(Function):Optional': ({ value }, change) => new Optional(value === null ? null : change(value)),
+        'flatMap(Function):def': (self, change) => (self.value === null ? self : change(self.value)),
+        'filter(Function):Optional': ({ value }, test) =>
+          new Optional(value !== null && predicate(test)(value) ? value : null),
+      }),
+    },
+  }
+  return [optional, ...aliases(optional, 'OptionalInt OptionalLong OptionalDouble')]
+}

@@ -1,0 +1,152 @@
+import { double, float, long, TypedNumber, type Value } from '../../../record/value.js'
+import { Char, char, JavaException, JavaObject, nullPointer, StringBuilder } from './objects.js'
+
+/** A long that is not boxed: a safe integer, or a `bigint` beyond that. */
+export type Whole = number | bigint
+
+/** Numeric types in the order in which Java promotes them. */
+export const INT = 0
+export const LONG = 1
+export const FLOAT = 2
+export const DOUBLE = 3
+export const NOT_NUMERIC = 4
+export const NUMERIC_TYPES = ['int', 'long', 'float', 'double']
+const BOXES = ['Integer', 'Long', 'Float', 'Double']
+
+export const MAX_LONG = 2n ** 63n - 1n
+export const MIN_LONG = -(2n ** 63n)
+
+export function isInt(value: Value): value is number {
+  return typeof value === 'number' && (value | 0) === value
+}
+
+export function rankOf(value: Value): number {
+  if (typeof value === 'number') return (value | 0) === value ? INT : Number.isSafeInteger(value) ? LONG : DOUBLE
+  if (value instanceof TypedNumber) return value.kind === 'long' ? LONG : value.kind === 'float' ? FLOAT : DOUBLE
+  if (typeof value === 'bigint') return value >= MIN_LONG && value <= MAX_LONG ? LONG : NOT_NUMERIC
+  return value instanceof Char ? INT : NOT_NUMERIC
+}
+
+export function isNumber(value: Value): value is number | bigint | TypedNumber {
+  return typeof value === 'number' || typeof value === 'bigint' || value instanceof TypedNumber
+}
+
+export function classNameOf(value: Value): string {
+  if (value === null) return 'null'
+  if (value instanceof JavaObject) return value.className
+  if (isNumber(value)) return BOXES[rankOf(value)] ?? 'BigInteger'
+  if (typeof value === 'object') return Array.isArray(value) ? 'ArrayList' : 'HashMap'
+  return typeof value === 'string' ? 'String' : 'Boolean'
+}
+
+export function cannotCast(value: Value, type: string): JavaException {
+  if (value === null) return nullPointer(`get a value of type ${type} from`)
+  return new JavaException('ClassCastException', `cannot cast ${classNameOf(value)} to ${type}`)
+}
+
+export function asBoolean(value: Value): boolean {
+  if (typeof value === 'boolean') return value
+  throw cannotCast(value, 'boolean')
+}
+
+export function asString(value: Value): string {
+  if (typeof value === 'string') return value
+  if (value instanceof StringBuilder) return value.text
+  throw cannotCast(value, 'String')
+}
+
+export function asDouble(value: Value): number {
+  if (typeof value === 'number') return value
+  if (value instanceof TypedNumber) return value.kind === 'float' ? Math.fround(value.value) : value.value
+  if (typeof value === 'bigint') return Number(value)
+  if (value instanceof Char) return value.code
+  throw cannotCast(value, 'double')
+}
+
+export function asFloat(value: Value): number {
+  if (rankOf(value) > FLOAT) throw cannotCast(value, 'float')
+  return Math.fround(asDouble(value))
+}
+
+export function asLong(value: Value): Whole {
+  if (rankOf(value) > LONG) throw cannotCast(value, 'long')
+  return typeof value === 'bigint' ? value : asDouble(value)
+}
+
+export function asInt(value: Value): number {
+  if (isInt(value)) return value
+  if (value instanceof Char) return value.code
+  throw cannotCast(value, 'int')
+}
+
+export function asChar(value: Value): number {
+  if (value instanceof Char) return value.code
+  throw cannotCast(value, 'char')
+}
+
+/** Rounds towards zero and stops at the ends of the range, as Java's cast does. */
+export function truncateToLong(value: number): Whole {
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return Math.trunc(value) + 0
+  if (Number.isNaN(value)) return 0
+  return value >= 2 ** 63 ? MAX_LONG : value <= -(2 ** 63) ? MIN_LONG : BigInt(value)
+}
+
+export function castToLong(value: Value): Whole {
+  if (typeof value === 'bigint') return BigInt.asIntN(64, value)
+  return truncateToLong(asDouble(value))
+}
+
+export function castToInt(value: Value): number {
+  if (typeof value === 'bigint') return Number(BigInt.asIntN(32, value))
+  const real = asDouble(value)
+  return (rankOf(value) <= LONG ? real : Math.max(-(2 ** 31), Math.min(2 ** 31 - 1, real))) | 0
+}
+
+export type Conversion = (value: Value) => Value
+
+/** Bytes and shorts are held as ints. */
+const toByte: Conversion = (value) => (castToInt(value) << 24) >> 24
+const toShort: Conversion = (value) => (castToInt(value) << 16) >> 16
+
+/** What `(type) value` does. */
+export const CASTS = new Map<string, Conversion>([
+  ['boolean', asBoolean],
+  ['byte', toByte],
+  ['short', toShort],
+  ['char', (value) => char(typeof value === 'string' && value.length === 1 ? value.charCodeAt(0) : castToInt(value))],
+  ['int', castToInt],
+  ['long', (value) => long(castToLong(value))],
+  ['float', (value) => float(asDouble(value))],
+  ['double', (value) => double(asDouble(value))],
+])
+
+function fitting(narrow: Conversion, type: string): Conversion {
+  return (value) => {
+    if (narrow(value) !== value) throw cannotCast(value, type)
+    return value
+  }
+}
+
+/** What assigning to a variable of the type does: it widens, and never narrows. */
+export const WIDENINGS = new Map<string, Conversion>([
+  ['boolean', asBoolean],
+  ['byte', fitting(toByte, 'byte')],
+  ['short', fitting(toShort, 'short')],
+  ['char', (value) => char(asChar(value))],
+  ['int', asInt],
+  ['long', (value) => long(asLong(value))],
+  ['float', (value) => float(asFloat(value))],
+  ['double', (value) => double(asDouble(value))],
+])
+
+/** A compound assignment keeps the type of what was there, even in a `def`. */
+export function castLike(old: Value, result: Value): Value {
+  const rank = rankOf(old)
+  if (rank === NOT_NUMERIC || typeof result === 'string') return result
+  if (old instanceof Char) return char(castToInt(result))
+  return rank === rankOf(result) ? result : CASTS.get(NUMERIC_TYPES[rank]!)!(result)
+}
+
+export function defaultValue(type: string): Value {
+  return type === 'boolean' ? false : (CASTS.get(type)?.(0) ?? null)
+}

@@ -1,0 +1,246 @@
+import { type Fields, keysOf, removeKey, type Value } from '../../../record/value.js'
+import { counted } from './budget.js'
+import { cannotCast } from './casts.js'
+import { indexIn } from './equality.js'
+import { hashOf, hashOrder, type KeyOrder, keyOrders, orderedKeys } from './key-order.js'
+import { keyValue } from './keys.js'
+import { keyName, MapEntry, mapHas } from './maps.js'
+import {
+  illegalArgument,
+  JavaArray,
+  JavaException,
+  JavaObject,
+  noSuchElement,
+  nullPointer,
+  unsupported,
+} from './objects.js'
+import { edit, kept } from './run.js'
+import { show } from './text.js'
+
+/** A set, or a view of a map. Each of its items is held under a property name. */
+export abstract class KeyedCollection extends JavaObject {
+  abstract readonly isSet: boolean
+  /** In no particular order, which is cheaper. */
+  abstract unorderedNames(): string[]
+  abstract names(): string[]
+  abstract item(name: string): Value
+  abstract removeName(name: string): boolean
+
+  add(_item: Value): boolean {
+    throw unsupported("cannot add to a map's keys, values or entries")
+  }
+
+  size(): number {
+    return this.unorderedNames().length
+  }
+
+  items(): Value[] {
+    return this.names().map((name) => this.item(name))
+  }
+
+  has(item: Value): boolean {
+    return indexIn(this.items(), item) >= 0
+  }
+
+  remove(item: Value): boolean {
+    const name = this.names()[indexIn(this.items(), item)]
+    return name !== undefined && this.removeName(name)
+  }
+
+  override stored(): Value {
+    return this.items()
+  }
+
+  override equals(other: Value): boolean {
+    if (!this.isSet || !(other instanceof KeyedCollection) || !other.isSet) return this === other
+    return this.size() === other.size() && this.items().every((item) => other.has(item))
+  }
+
+  override hash(): number {
+    return this.items().reduce<number>((hash, item) => (hash + hashOf(item)) | 0, 0)
+  }
+
+  override toString(): string {
+    return show(this.items())
+  }
+}
+
+export class JavaSet extends KeyedCollection {
+  readonly className = 'HashSet'
+  readonly isSet = true
+  private readonly members = new Set<string>()
+
+  constructor(
+    items: Iterable<Value> = [],
+    readonly order: KeyOrder = hashOrder,
+  ) {
+    super()
+    for (const item of items) this.add(item)
+  }
+
+  unorderedNames(): string[] {
+    return counted([...this.members])
+  }
+
+  names(): string[] {
+    return this.order(this.unorderedNames())
+  }
+
+  item(name: string): Value {
+    return keyValue(name)
+  }
+
+  removeName(name: string): boolean {
+    return this.members.delete(name)
+  }
+
+  override add(item: Value): boolean {
+    const { size } = this.members
+    return this.members.add(keyName(kept(item))).size > size
+  }
+
+  override size(): number {
+    return this.members.size
+  }
+
+  override has(item: Value): boolean {
+    return this.members.has(keyName(item))
+  }
+
+  override remove(item: Value): boolean {
+    return this.removeName(keyName(item))
+  }
+}
+
+export class MapView extends KeyedCollection {
+  readonly isSet: boolean
+
+  constructor(
+    private readonly map: Fields,
+    readonly className: 'KeySet' | 'Values' | 'EntrySet',
+  ) {
+    super()
+    this.isSet = className !== 'Values'
+  }
+
+  unorderedNames(): string[] {
+    return keyOrders.has(this.map) ? this.names() : keysOf(this.map)
+  }
+
+  names(): string[] {
+    return orderedKeys(this.map)
+  }
+
+  item(name: string): Value {
+    if (this.className === 'KeySet') return keyValue(name)
+    const value = this.map[name] ?? null
+    return this.className === 'Values' ? value : new MapEntry(keyValue(name), value, this.map)
+  }
+
+  removeName(name: string): boolean {
+    return removeKey(edit(this.map), name) !== undefined
+  }
+
+  override has(item: Value): boolean {
+    return this.className === 'KeySet' ? mapHas(this.map, item) : super.has(item)
+  }
+
+  override remove(item: Value): boolean {
+    return this.className === 'KeySet' ? this.removeName(keyName(item)) : super.remove(item)
+  }
+}
+
+export type Collection = Value[] | KeyedCollection
+
+export function isCollection(value: Value): value is Collection {
+  return Array.isArray(value) || value instanceof KeyedCollection
+}
+
+/** For reading only: a list is not copied. */
+export function itemsOf(value: Value): readonly Value[] {
+  if (Array.isArray(value)) return value
+  if (value instanceof KeyedCollection) return value.items()
+  throw cannotCast(value, 'Collection')
+}
+
+export function concurrentModification(): JavaException {
+  return new JavaException('ConcurrentModificationException', 'a list was changed during a loop over it')
+}
+
+export abstract class JavaIterator extends JavaObject {
+  readonly className = 'Iterator'
+  protected cursor = 0
+  private canRemove = false
+
+  abstract hasNext(): boolean
+  protected abstract read(index: number): Value
+  protected abstract removeLast(): void
+
+  next(): Value {
+    if (!this.hasNext()) throw noSuchElement()
+    this.canRemove = true
+    return this.read(this.cursor++)
+  }
+
+  remove(): void {
+    if (!this.canRemove) throw new JavaException('IllegalStateException', 'call next() before remove()')
+    this.canRemove = false
+    this.removeLast()
+  }
+}
+
+export class ListIterator extends JavaIterator {
+  private expectedLength: number
+
+  constructor(private readonly list: Value[]) {
+    super()
+    this.expectedLength = list.length
+  }
+
+  hasNext(): boolean {
+    return this.cursor !== this.list.length
+  }
+
+  protected read(index: number): Value {
+    if (this.list.length !== this.expectedLength) throw concurrentModification()
+    return this.list[index]!
+  }
+
+  protected removeLast(): void {
+    edit(this.list).splice(--this.cursor, 1)
+    this.expectedLength--
+  }
+
+  set(item: Value): void {
+    if (this.cursor === 0) throw new JavaException('IllegalStateException', 'call next() before set()')
+    edit(this.list)[Math.min(this.cursor - 1, this.list.length)] = kept(item)
+  }
+}
+
+class KeyedIterator extends JavaIterator {
+  private readonly names: string[]
+
+  constructor(private readonly collection: KeyedCollection) {
+    super()
+    this.names = collection.names()
+  }
+
+  hasNext(): boolean {
+    return this.cursor < this.names.length
+  }
+
+  protected read(index: number): Value {
+    return this.collection.item(this.names[index]!)
+  }
+
+  protected removeLast(): void {
+    this.collection.removeName(this.names[this.cursor - 1]!)
+  }
+}
+
+export function iterate(value: Value): JavaIterator {
+  if (Array.isArray(value)) return new ListIterator(value)
+  if (value instanceof KeyedCollection) return new KeyedIterator(value)
+  if (value instanceof JavaArray) return new ListIterator(value.items)
+  throw value === null ? nullPointer('loop over') : illegalArgument('only a collection or an array can be looped over')
+}

@@ -1,0 +1,65 @@
+import { type Fields, isFields, keysOf, type Value } from '../../../record/value.js'
+import { counted, step } from './budget.js'
+import { asDouble, asLong, DOUBLE, FLOAT, INT, LONG, rankOf } from './casts.js'
+import { keyValue } from './keys.js'
+import { JavaObject } from './objects.js'
+
+export function hashOfText(text: string): number {
+  let hash = 0
+  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0
+  return hash
+}
+
+export function doubleBits(value: number): bigint {
+  return new BigInt64Array(Float64Array.of(value).buffer)[0]!
+}
+
+export function floatBits(value: number): number {
+  return new Int32Array(Float32Array.of(value).buffer)[0]!
+}
+
+function hashOfLong(value: bigint): number {
+  return Number(BigInt.asIntN(32, value ^ (value >> 32n)))
+}
+
+/** Java's `hashCode`. */
+export function hashOf(value: Value): number {
+  if (typeof value === 'string') return hashOfText(value)
+  if (value === null) return 0
+  if (typeof value === 'boolean') return value ? 1231 : 1237
+  step()
+  if (value instanceof JavaObject) return value.hash() ?? hashOfText(value.toString())
+  if (Array.isArray(value)) return value.reduce<number>((hash, item) => (Math.imul(hash, 31) + hashOf(item)) | 0, 1)
+  if (isFields(value))
+    return keysOf(value).reduce((hash, key) => (hash + (hashOf(keyValue(key)) ^ hashOf(value[key]!))) | 0, 0)
+  const rank = rankOf(value)
+  if (rank === INT) return asDouble(value)
+  if (rank === FLOAT) return floatBits(asDouble(value))
+  if (rank === DOUBLE) return hashOfLong(doubleBits(asDouble(value)))
+  return rank === LONG ? hashOfLong(BigInt(asLong(value))) : hashOfText(String(value))
+}
+
+/** Puts the property names of a map or a set, given in order of insertion, in the order of its Java class. */
+export type KeyOrder = (names: string[]) => string[]
+
+/** The order of a `HashMap`'s buckets. Scripts build lists and strings by walking maps, so it shows in documents. */
+export const hashOrder: KeyOrder = (names) => {
+  const { length } = names
+  if (length < 2) return names
+  let buckets = 16
+  while (length > buckets * 0.75) buckets *= 2
+  const places = new Float64Array(length)
+  for (let i = 0; i < length; i++) {
+    const hash = hashOf(keyValue(names[i]!))
+    places[i] = ((hash ^ (hash >>> 16)) & (buckets - 1)) * length + i
+  }
+  places.sort()
+  return names.map((_, i) => names[places[i]! % length]!)
+}
+
+/** The maps that are not `HashMap`s. */
+export const keyOrders = new WeakMap<Fields, KeyOrder>()
+
+export function orderedKeys(map: Fields): string[] {
+  return (keyOrders.get(map) ?? hashOrder)(counted(keysOf(map)))
+}

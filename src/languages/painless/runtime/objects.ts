@@ -1,0 +1,166 @@
+import { Boxed, type Value } from '../../../record/value.js'
+import { allocateItems } from './budget.js'
+
+/** An instance of a class that JSON has no type for. */
+export abstract class JavaObject extends Boxed {
+  abstract readonly className: string
+
+  /** What stays in the document when a script leaves this there. `undefined` where nothing can. */
+  stored(): Value | undefined {
+    return undefined
+  }
+
+  equals(other: Value): boolean {
+    return this === other
+  }
+
+  /** `undefined` where the two have no order. */
+  compare(_other: Value): number | undefined {
+    return undefined
+  }
+
+  hash(): number | undefined {
+    return undefined
+  }
+
+  toString(): string {
+    return this.className
+  }
+
+  toJSON(): Value {
+    return this.toString()
+  }
+}
+
+/** An object that never changes and that its text identifies, so a later script can find it in the document. */
+export abstract class ValueObject extends JavaObject {
+  override stored(): Value {
+    return this
+  }
+
+  override equals(other: Value): boolean {
+    return other instanceof ValueObject && other.className === this.className && String(other) === String(this)
+  }
+}
+
+/** It is thrown, and is no `Error`: a stack trace costs more than a record. */
+export class JavaException extends JavaObject {
+  constructor(
+    readonly className: string,
+    readonly message: string | null,
+  ) {
+    super()
+  }
+
+  override toString(): string {
+    return this.message === null ? this.className : `${this.className}: ${this.message}`
+  }
+}
+
+export function illegalArgument(message: string): JavaException {
+  return new JavaException('IllegalArgumentException', message)
+}
+
+export function nullPointer(action: string): JavaException {
+  return new JavaException('NullPointerException', `cannot ${action} null`)
+}
+
+export function unsupported(message: string): JavaException {
+  return new JavaException('UnsupportedOperationException', message)
+}
+
+export function noSuchElement(): JavaException {
+  return new JavaException('NoSuchElementException', 'no value is present')
+}
+
+export function outOfBounds(index: number, length: number, kind: '' | 'String' | 'Array' = ''): JavaException {
+  return new JavaException(
+    `${kind}IndexOutOfBoundsException`,
+    `index [${index}] is out of bounds for length [${length}]`,
+  )
+}
+
+export function checkIndex(index: number, length: number, kind: '' | 'String' | 'Array' = ''): number {
+  if (index < 0 || index >= length) throw outOfBounds(index, length, kind)
+  return index
+}
+
+export function checkRange(start: number, end: number, length: number, kind: '' | 'String' | 'Array' = ''): void {
+  if (end < 0 || end > length) throw outOfBounds(end, length, kind)
+  if (start < 0 || start > end) throw outOfBounds(start, end, kind)
+}
+
+export class Char extends JavaObject {
+  readonly className = 'Character'
+
+  constructor(readonly code: number) {
+    super()
+  }
+
+  override stored(): Value {
+    return this.toString()
+  }
+
+  override equals(other: Value): boolean {
+    return other instanceof Char && other.code === this.code
+  }
+
+  override compare(other: Value): number | undefined {
+    return other instanceof Char ? this.code - other.code : undefined
+  }
+
+  override hash(): number {
+    return this.code
+  }
+
+  override toString(): string {
+    return String.fromCharCode(this.code)
+  }
+}
+
+export function char(code: number): Char {
+  return new Char(code & 0xffff)
+}
+
+export class JavaArray extends JavaObject {
+  /** `className` is the array's type, such as `String[]`. */
+  constructor(
+    readonly className: string,
+    readonly items: Value[],
+  ) {
+    super()
+    allocateItems(items.length)
+  }
+
+  /** The engines write bytes as Base64. */
+  override stored(): Value {
+    return this.className === 'byte[]' ? Buffer.from(this.items as number[]).toString('base64') : this.items
+  }
+}
+
+export class StringBuilder extends JavaObject {
+  readonly className = 'StringBuilder'
+
+  constructor(public text: string) {
+    super()
+  }
+
+  override stored(): Value {
+    return this.text
+  }
+
+  override toString(): string {
+    return this.text
+  }
+}
+
+export type Call = (...args: Value[]) => Value
+
+/** No bare function is ever a script's value, so no map can hold one that JavaScript would call by itself. */
+export class Lambda extends JavaObject {
+  readonly className = 'Function'
+
+  constructor(readonly call: Call) {
+    super()
+  }
+}

@@ -1,0 +1,64 @@
+import { Failure, failed } from '../../../record/failure.js'
+import { MAX_DEPTH } from '../../../record/json-reader.js'
+import { type Fields, isFields, putKey, type Value } from '../../../record/value.js'
+import { overBudget, resetBudget, step } from './budget.js'
+import { KEY_MARK, keyValue } from './keys.js'
+import { JavaException, JavaObject } from './objects.js'
+import { run } from './run.js'
+import { show } from './text.js'
+
+export function failureOf(thrown: unknown): Failure {
+  if (thrown instanceof Failure) return thrown
+  if (thrown instanceof JavaException) return failed('ScriptError', thrown.toString())
+  // This is how V8 reports a full stack, and a string or an array beyond its own limits.
+  if (thrown instanceof RangeError) return overBudget('recursed too deeply or made too large a value')
+  throw thrown
+}
+
+function settleEntry(map: Fields, name: string, depth: number): void {
+  const value = map[name]
+  if (value === undefined) return
+  const settled = settleValue(value, depth)
+  if (run.keys !== undefined && name.startsWith(KEY_MARK)) {
+    map[name] = undefined
+    putKey(map, show(keyValue(name)), settled)
+  } else if (settled !== value) putKey(map, name, settled)
+}
+
+function settleValue(value: Value, depth: number): Value {
+  step()
+  if (typeof value !== 'object' || value === null) return value
+  if (depth > MAX_DEPTH) throw overBudget(`left a value that holds itself or is nested over ${MAX_DEPTH} levels deep`)
+  if (Array.isArray(value)) {
+    const list = run.params?.containers.has(value) ? value.slice() : value
+    for (let i = 0; i < list.length; i++) list[i] = settleValue(list[i]!, depth + 1)
+    return list
+  }
+  if (isFields(value)) {
+    const map = run.params?.containers.has(value) ? { ...value } : value
+    for (const name in map) settleEntry(map, name, depth + 1)
+    return map
+  }
+  if (!(value instanceof JavaObject)) return value
+  const stored = value.stored()
+  if (stored === undefined) throw failed('ScriptError', `a ${value.className} cannot be stored in a document`)
+  return stored === value ? value : settleValue(stored, depth + 1)
+}
+
+/**
+ * Leaves the document as plain data that shares nothing with params: sets and arrays become lists, and keys become
+ * text. A field that cannot be made so is removed, so that nothing later walks it without end.
+ */
+export function settle(doc: Fields): Failure | undefined {
+  let failure: Failure | undefined
+  resetBudget()
+  for (const name in doc) {
+    try {
+      if (typeof doc[name] === 'object' || run.keys !== undefined) settleEntry(doc, name, 1)
+    } catch (thrown) {
+      putKey(doc, name, undefined)
+      if (failure?.failureClass !== 'TIMEOUT') failure = failureOf(thrown)
+    }
+  }
+  return failure
+}
