@@ -1,3 +1,4 @@
+import { elasticsearch } from './elasticsearch.js'
 import { kafka } from './kafka.js'
 import { opensearch } from './opensearch.js'
 import { postgres } from './postgres.js'
@@ -6,4 +7,4 @@ import type { Server } from './server.js'
 /** The servers that the service tests share. */
 export const DEFAULT_SERVERS: readonly Server[] = [opensearch, kafka, postgres]
 
-export const ALL_SERVERS: readonly Server[] = [...DEFAULT_SERVERS]
+export const ALL_SERVERS: readonly Server[] = [...DEFAULT_SERVERS, elasticsearch]

@@ -21,7 +21,7 @@ export const isRoot = (): boolean => process.getuid?.() === 0
 export async function run(
   file: string,
   args: readonly string[],
-  options: Account & { cwd?: string } = {},
+  options: Account & { cwd?: string; env?: NodeJS.ProcessEnv } = {},
 ): Promise<string> {
   try {
     return (await promisify(execFile)(file, args, { ...options, maxBuffer: 2 ** 26 })).stdout

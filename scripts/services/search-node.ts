@@ -42,9 +42,9 @@ export function nodeUrl({ ports }: Site<SearchPort>): string {
   return `http://${LOOPBACK}:${ports.http}`
 }
 
-export async function probeNode(site: Site<SearchPort>): Promise<void> {
+export async function probeNode(site: Site<SearchPort>, headers: Record<string, string> = {}): Promise<void> {
   const health = `${nodeUrl(site)}/_cluster/health?wait_for_status=yellow&timeout=1s`
-  const response = await fetch(health, { signal: AbortSignal.timeout(10_000) })
+  const response = await fetch(health, { headers, signal: AbortSignal.timeout(10_000) })
   const body = await response.text()
   if (!response.ok) throw new Error(`its health check answered ${response.status} ${body}`)
 }

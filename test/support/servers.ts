@@ -7,6 +7,7 @@
  *   await broker.start() // the same broker.address, with its data
  */
 import { certificateFiles } from '../../scripts/services/certificate.js'
+import { elasticsearch } from '../../scripts/services/elasticsearch.js'
 import { Instance } from '../../scripts/services/instance.js'
 import { type KafkaListener, kafka } from '../../scripts/services/kafka.js'
 import { opensearch } from '../../scripts/services/opensearch.js'
@@ -14,6 +15,7 @@ import { postgres } from '../../scripts/services/postgres.js'
 import type { SearchPort } from '../../scripts/services/search-node.js'
 import { LOOPBACK, type Settings } from '../../scripts/services/server.js'
 
+export { ELASTIC_USER } from '../../scripts/services/elasticsearch.js'
 export { KAFKA_USER } from '../../scripts/services/kafka.js'
 export { freePort } from '../../scripts/services/ports.js'
 export type { Instance }
@@ -36,3 +38,7 @@ export function kafkaListener(broker: Instance<KafkaListener>, listener: KafkaLi
 export function tlsFiles(instance: Instance): { certificate: string; key: string } {
   return certificateFiles(instance.site.dir)
 }
+
+/** It has no ingest processors and no `GET /`. With `{ 'xpack.security.enabled': true }` it asks for `ELASTIC_USER` or an API key. */
+export const startElasticsearch = (settings?: Settings): Promise<Instance<SearchPort>> =>
+  Instance.startPrivate(elasticsearch, settings)

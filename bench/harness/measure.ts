@@ -1,0 +1,95 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { createInterface } from 'node:readline'
+import type { Readable } from 'node:stream'
+import { text } from 'node:stream/consumers'
+import { lastLines } from '../../scripts/services/programs.js'
+import { LazaretError } from '../../src/support/errors.js'
+import type { Sample } from './workload.js'
+
+export type Cost = Omit<Sample, 'records' | 'figures'>
+
+export interface MeasureOptions {
+  /** For a program that never exits by itself: it gets SIGTERM when this settles. `signal` aborts if it exits first. */
+  readonly until?: (signal: AbortSignal) => Promise<unknown>
+}
+
+const TICKS_PER_SECOND = 100
+const RSS_POLL_MS = 25
+
+/** Node cannot ask what a child has used, but a shell can. It reports the pid and then the times on descriptor 3. */
+const TIMING_SHELL = '"$@" 3>&- & echo $! >&3; wait $!; status=$?; times >&3; exit $status'
+
+/** The high-water mark of a process's memory, or 0 once it has exited. */
+function peakRssOf(pid: number): number {
+  try {
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) * 1024
+  } catch {
+    return 0
+  }
+}
+
+function cpuSecondsOf(pid: number): number {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'utf8')
+  const [user, system] = stat
+    .slice(stat.lastIndexOf(')') + 2)
+    .split(' ')
+    .slice(11)
+  return (Number(user) + Number(system)) / TICKS_PER_SECOND
+}
+
+/** Sums a line of `times`, such as `0m1.250s 0m0.125s`. */
+function secondsIn(times: string): number {
+  const parts = [...times.replaceAll(',', '.').matchAll(/(\d+)m([\d.]+)s/g)]
+  return parts.reduce((sum, [, minutes, seconds]) => sum + 60 * Number(minutes) + Number(seconds), 0)
+}
+
+/** What a program costs from its start to its exit, with what it printed. Throws unless it exits with 0. */
+export async function measureProgram(
+  file: string,
+  args: readonly string[],
+  { until }: MeasureOptions = {},
+): Promise<Cost & { stdout: string }> {
+  const startedAt = performance.now()
+  const shell = spawn('bash', ['-c', TIMING_SHELL, 'bash', file, ...args], {
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+  })
+  const reports = createInterface(shell.stdio[3] as Readable)[Symbol.asyncIterator]()
+  const finished = Promise.all([once(shell, 'exit'), text(shell.stdout!), text(shell.stderr!)])
+  const pid = Number((await reports.next()).value)
+  const terminate = (): void => {
+    if (peakRssOf(pid) > 0) process.kill(pid, 'SIGTERM')
+  }
+  process.once('exit', terminate)
+
+  let peakRssBytes = 0
+  const watch = setInterval(() => {
+    peakRssBytes = Math.max(peakRssBytes, peakRssOf(pid))
+  }, RSS_POLL_MS)
+  const exited = new AbortController()
+  const waited = until?.(exited.signal).finally(() => exited.signal.aborted || terminate())
+  waited?.catch(() => {})
+
+  const [[status], stdout, stderr] = await finished
+  const wallSeconds = (performance.now() - startedAt) / 1000
+  exited.abort()
+  clearInterval(watch)
+  process.off('exit', terminate)
+  if (status !== 0) throw new LazaretError(`${file} exited with status ${status}:\n${lastLines(stderr)}`)
+  await waited
+  await reports.next() // The shell's own times come before its child's.
+  return { cpuSeconds: secondsIn((await reports.next()).value), wallSeconds, peakRssBytes, stdout }
+}
+
+/** What a running server spends while `work` is done. Its memory is the peak of its whole life. */
+export async function measureServer(pid: number, work: () => Promise<unknown>): Promise<Cost> {
+  const startedAt = performance.now()
+  const cpuBefore = cpuSecondsOf(pid)
+  await work()
+  return {
+    cpuSeconds: cpuSecondsOf(pid) - cpuBefore,
+    wallSeconds: (performance.now() - startedAt) / 1000,
+    peakRssBytes: peakRssOf(pid),
+  }
+}
