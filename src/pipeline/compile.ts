@@ -3,7 +3,7 @@ import { z } from 'zod'
 import { compileCondition } from '../languages/painless/compile.js'
 import { jsonText } from '../record/json-writer.js'
 import { isFields, type Value } from '../record/value.js'
-import { ConfigError, type KeyPath, under } from '../support/errors.js'
+import { ConfigError, type KeyPath, UsageError, under } from '../support/errors.js'
 import { count, parseOptions, suggest } from '../support/options.js'
 import { CallGuard, type CallingContext, namingPipeline } from './calls.js'
 import { isRecoverable, Probe, type ProcessorNode, runHandler, StepStats, sequence } from './node.js'
@@ -61,7 +61,7 @@ export interface CompiledPipeline {
 }
 
 /** A mistake inside a named pipeline. Its path starts at that pipeline's definition. */
-export class NamedPipelineError extends Error {
+export class NamedPipelineError extends UsageError {
   constructor(
     readonly pipeline: string,
     readonly mistake: ConfigError,
@@ -76,7 +76,7 @@ function withoutNulls(options: unknown): unknown {
 }
 
 class Compiler {
-  readonly probe = new Probe()
+  readonly probe: Probe
   readonly units = new Map<string, PipelineUnit>()
   readonly hash = createHash('sha256')
   readonly waits: Promise<unknown>[] = []
@@ -90,7 +90,9 @@ class Compiler {
   constructor(
     private readonly catalog: ReadonlyMap<string, Processor>,
     private readonly resources: Resources,
-  ) {}
+  ) {
+    this.probe = (resources.probe as Probe | undefined) ?? new Probe()
+  }
 
   /** Candidates wait until no pipeline is half compiled, since a call that might be made is not yet a cycle. */
   root(name: string, definition: unknown): PipelineUnit {
@@ -115,7 +117,7 @@ class Compiler {
       if (signal === undefined) return undefined
       if (typeof signal !== 'symbol') stats.failed++
       if (handler !== undefined && isRecoverable(signal)) {
-        record.rescued ??= signal
+        record.rescue(signal)
         signal = runHandler(handler, signal, record)
       }
       return signal === TERMINATE ? undefined : signal

@@ -113,7 +113,7 @@ class ExactReader {
       const key = this.next() === 0x22 ? this.string() : this.mistake('a key in double quotes')
       if (key instanceof Failure) return key
       if (!this.allowsDuplicateKeys && Object.hasOwn(fields, key))
-        return invalid('DuplicateKey', `an object has the key ${quoted(key)} twice`)
+        return invalid('DuplicateKey', `an object has the key ${quoted(key)} twice at character [${this.at}]`)
       const value = this.take(0x3a) ? this.value(depth) : this.mistake('a colon')
       if (value instanceof Failure) return value
       putKey(fields, key, value)

@@ -1,7 +1,7 @@
 import { ByteWriter, Packed } from './byte-writer.js'
 import { type Failure, invalid } from './failure.js'
 import { MAX_DEPTH } from './json-reader.js'
-import { Boxed, type Fields, TypedNumber, type Value } from './value.js'
+import { builtInType, type Fields, TypedNumber, type Value } from './value.js'
 
 /** Documents repeat their keys in the same order, so each key remembers its bytes and the key that followed it. */
 class Key {
@@ -98,21 +98,36 @@ function writeDecimal(out: ByteWriter, value: number): void {
   else out.string(String(value))
 }
 
+function unwritable(type: string): Failure {
+  return invalid('UnwritableValue', `the document holds a value of type ${type}, which JSON has no form for`)
+}
+
+/** A `Boxed` value, or whatever users' code has left in a document. Bytes become base64, as a `binary` field takes them. */
+function writeInstance(out: ByteWriter, value: object, parent: Key, depth: number): Failure | undefined {
+  if (value instanceof Uint8Array) return writeValue(out, Buffer.from(value).toString('base64'), parent, depth)
+  if (value instanceof Date && Number.isNaN(value.getTime())) return unwritable('Invalid Date')
+  if ('toJSON' in value && typeof value.toJSON === 'function') return writeValue(out, value.toJSON(), parent, depth)
+  const type = builtInType(value)
+  return type === undefined ? writeFields(out, value as Fields, parent, depth) : unwritable(type)
+}
+
 function writeValue(out: ByteWriter, value: Value, parent: Key, depth: number): Failure | undefined {
   if (out.length > MAX_OUTPUT_BYTES) return invalid('TooLarge', 'the document is too large to write')
   if (typeof value === 'string') out.string(value)
   else if (typeof value === 'number') {
     if (Number.isSafeInteger(value)) out.ascii(`${value}`)
     else writeDecimal(out, value)
-  } else if (typeof value !== 'object' || value === null) out.ascii(String(value))
+  } else if (value === null || typeof value === 'boolean' || typeof value === 'bigint') out.ascii(String(value))
+  else if (typeof value !== 'object') return unwritable(typeof value)
   else if (value instanceof TypedNumber) {
     if (value.digits !== undefined) out.ascii(value.digits)
     else if (value.kind === 'long') out.ascii(`${value.value}`)
     else writeDecimal(out, value.value)
   } else if (depth >= MAX_DEPTH) return invalid('TooDeep', `nested deeper than the limit of ${MAX_DEPTH} levels`)
   else if (Array.isArray(value)) return writeList(out, value, parent, depth + 1)
-  else if (value instanceof Boxed) return writeValue(out, value.toJSON(), parent, depth + 1)
-  else return writeFields(out, value, parent, depth + 1)
+  else if (Object.getPrototypeOf(value) === Object.prototype)
+    return writeFields(out, value as Fields, parent, depth + 1)
+  else return writeInstance(out, value, parent, depth + 1)
   return undefined
 }
 

@@ -132,9 +132,16 @@ export function hashOrderedKeys(fields: Fields): string[] {
     .map(({ key }) => key)
 }
 
+/** `Date`, `Map` and the like, which users' code can leave in a document. `undefined` for an object that is only keys. */
+export function builtInType(value: object): string | undefined {
+  if (Object.getPrototypeOf(value) === Object.prototype) return undefined
+  const type = Object.prototype.toString.call(value).slice('[object '.length, -1)
+  return type === 'Object' ? undefined : type
+}
+
 export function deepCopy<T extends Value>(value: T): T {
   if (Array.isArray(value)) return value.map(deepCopy) as T
-  if (!isFields(value)) return value
+  if (!isFields(value) || builtInType(value) !== undefined) return value
   const copy: Fields = {}
   for (const key in value) {
     const child = value[key]

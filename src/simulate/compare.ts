@@ -43,12 +43,12 @@ export async function compare(
   cluster: Cluster,
   body: unknown,
   resources: Resources,
-  { budgetMillis }: SimulateOptions = {},
+  options: SimulateOptions = {},
 ): Promise<Comparison> {
   const { docs } = parseRequest(body)
   const theirs = await askCluster(cluster, body as Value)
   const timestamps = Array.isArray(theirs.docs) ? theirs.docs.map(timestampOf) : []
-  const ours = await simulate(body, resources, { budgetMillis, timestamps }).catch(refusal)
+  const ours = await simulate(body, resources, { ...options, verbose: false, timestamps }).catch(refusal)
   if (theirs.error !== undefined && ours.error !== undefined)
     throw new ConfigError(String(childOf(ours.error, 'reason')))
   return { documents: docs.length, differences: responseDifferences(theirs, ours) }

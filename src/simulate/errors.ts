@@ -1,4 +1,3 @@
-import { NamedPipelineError } from '../pipeline/compile.js'
 import type { Failure } from '../record/failure.js'
 import type { Fields } from '../record/value.js'
 import { ConfigError, LazaretError } from '../support/errors.js'
@@ -17,7 +16,7 @@ export function failureError(failure: Failure): Fields {
 
 /** The response to a request that cannot be run. An error that is not the user's mistake is thrown on. */
 export function refusal(error: unknown): Fields {
-  if (!(error instanceof LazaretError || error instanceof NamedPipelineError)) throw error
+  if (!(error instanceof LazaretError)) throw error
   const place = error instanceof ConfigError && error.path.length > 0 ? `${error.path.join('.')}: ` : ''
   return { error: engineError('parse_exception', place + error.message), status: 400 }
 }

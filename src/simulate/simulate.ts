@@ -11,17 +11,22 @@ import { failureError } from './errors.js'
 import { documentOf, parseRequest, recordOf } from './request.js'
 import { Trace } from './trace.js'
 
+/** What the engines call a pipeline that comes with the request. */
+export const REQUEST_PIPELINE = '_simulate_pipeline'
+
 export interface SimulateOptions {
   /** Gives each processor's result, as the engines' `?verbose` does. */
   verbose?: boolean
   budgetMillis?: number
+  /** Compiles the request's pipeline, for a caller that knows which file and line it came from. */
+  compile?: () => CompiledPipeline
   /** Each document's `_ingest.timestamp`. By default it is now. */
   timestamps?: readonly (string | undefined)[]
 }
 
 function compile(definition: unknown, resources: Resources): CompiledPipeline {
   if (definition !== undefined)
-    return under(['pipeline'], () => compilePipeline('_simulate_pipeline', definition, catalog, resources))
+    return under(['pipeline'], () => compilePipeline(REQUEST_PIPELINE, definition, catalog, resources))
   throw new ConfigError('the request has no pipeline; add one, or give a config that has one', ['pipeline'])
 }
 
@@ -54,7 +59,7 @@ export async function simulate(
   options: SimulateOptions = {},
 ): Promise<Fields> {
   const request = parseRequest(body)
-  const pipeline = compile(request.pipeline, resources)
+  const pipeline = options.compile?.() ?? compile(request.pipeline, resources)
   try {
     await pipeline.ready
     const records = request.docs.map((given, i) => recordOf(given, options.timestamps?.[i]))

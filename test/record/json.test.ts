@@ -4,7 +4,7 @@ import { ByteWriter, Packed } from '../../src/record/byte-writer.js'
 import { Failure } from '../../src/record/failure.js'
 import { MAX_DEPTH, parseJson } from '../../src/record/json-reader.js'
 import { jsonText, writeJson } from '../../src/record/json-writer.js'
-import { double, float, long } from '../../src/record/value.js'
+import { deepCopy, double, float, long } from '../../src/record/value.js'
 import { AWKWARD_KEYS, anyText, numberText, textFrom } from '../support/values.js'
 
 const seeded = { seed: 20, numRuns: 2000 }
@@ -170,5 +170,22 @@ it('copies packed text of any bytes exactly', () => {
       expect(out.written().toString()).toBe(texts.join(''))
     }),
     { ...seeded, numRuns: 500 },
+  )
+})
+
+describe("values left by users' code", () => {
+  it('are written in their usual JSON form, copied or not', () => {
+    class Point {
+      x = 1
+    }
+    const bare = Object.assign(Object.create(null), { a: 1 })
+    const values = [new Date(0), Buffer.from('hi'), new URL('http://a/'), new Point(), bare, undefined]
+    const json = '["1970-01-01T00:00:00.000Z","aGk=","http://a/",{"x":1},{"a":1},null]'
+    expect([values, deepCopy(values)].map(jsonText)).toEqual([json, json])
+  })
+
+  it.each([() => 1, Symbol(), new Map([[1, 2]]), new Set(), Promise.resolve(), /a/, new Date(Number.NaN)])(
+    'fail where they have none: %o',
+    (value) => expect(jsonText({ value }).code).toBe('UnwritableValue'),
   )
 })
