@@ -1,7 +1,4 @@
 import { isIPv4, isIPv6 } from 'node:net'
-import { lazyPackage } from './lazy.js'
-
-const ipaddr = lazyPackage<typeof import('ipaddr.js')>('ipaddr.js')
 
 /** An address as its place among all IPv6 addresses. IPv4 lies at `::ffff:0:0`, and only IPv4 is a `number`. */
 export type Address = number | bigint
@@ -17,6 +14,11 @@ function addressOf(place: bigint): Address {
   return place >> 32n === 0xffffn ? Number(place) : place
 }
 
+/** IPv6 as URLs write it: all hexadecimal, with the longest run of zeros left out. */
+function shortForm(text: string): string {
+  return new URL(`http://[${text}]`).hostname.slice(1, -1)
+}
+
 /** Takes no host names, and none of the old short or octal forms. */
 export function parseAddress(text: string): Address | undefined {
   if (text.length > 64) return undefined
@@ -30,10 +32,12 @@ export function parseAddress(text: string): Address | undefined {
     }
     return IPV4_START + value + octet
   }
-  const bare = text.split('%')[0]!
-  if (!isIPv6(text) || !ipaddr().IPv6.isValid(bare)) return undefined
-  const { parts } = ipaddr().IPv6.parse(bare)
-  return addressOf(parts.reduce((place, part) => (place << 16n) | BigInt(part), 0n))
+  if (!isIPv6(text)) return undefined
+  const [head, tail = []] = shortForm(text.split('%')[0]!)
+    .split('::')
+    .map((side) => side.split(':').filter(Boolean)) as [string[], string[]?]
+  const groups = [...head, ...Array<string>(8 - head.length - tail.length).fill('0'), ...tail]
+  return addressOf(BigInt(`0x${groups.map((group) => group.padStart(4, '0')).join('')}`))
 }
 
 /** A CIDR block, or one address. */
@@ -54,8 +58,8 @@ export function addressBytes(address: Address): Buffer {
 
 /** Dotted for IPv4, and the short form for IPv6. */
 export function addressText(address: Address): string {
-  const bytes = [...addressBytes(address)]
-  return bytes.length === 4 ? bytes.join('.') : ipaddr().fromByteArray(bytes).toString()
+  const bytes = addressBytes(address)
+  return bytes.length === 4 ? bytes.join('.') : shortForm(bytes.toString('hex').replace(/.{4}(?!$)/g, '$&:'))
 }
 
 /** The block of `prefixLength` bits that holds an address. */

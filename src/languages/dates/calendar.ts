@@ -60,22 +60,15 @@ export function weekdayOf(epochDay: number): number {
   return floorMod(epochDay + 3, 7) + 1
 }
 
-/** The weekday that starts a week, and how many of its days the first week must have in the new year. */
-export interface WeekRule {
-  readonly firstDay: number
-  readonly minimalDays: number
+/** The Monday that starts week 1 of a month, or of the year when that month is January. That week holds the 4th. */
+export function firstWeekStart(year: number, month: number): number {
+  const fourth = epochDayOf(year, month, 4)
+  return fourth - weekdayOf(fourth) + 1
 }
 
-export const ISO_WEEKS: WeekRule = { firstDay: 1, minimalDays: 4 }
-
-/** The epoch day that starts week 1 of a month, or of the year when that month is January. */
-export function firstWeekStart(year: number, month: number, rule: WeekRule): number {
-  const anchor = epochDayOf(year, month, rule.minimalDays)
-  return anchor - floorMod(weekdayOf(anchor) - rule.firstDay, 7)
-}
-
-export function weekOf(epochDay: number, rule: WeekRule): { year: number; week: number } {
+/** The ISO week, which is what OpenSearch uses in every locale. */
+export function weekOf(epochDay: number): { year: number; week: number } {
   let year = civilDateOf(epochDay).year + 1
-  while (firstWeekStart(year, 1, rule) > epochDay) year--
-  return { year, week: Math.floor((epochDay - firstWeekStart(year, 1, rule)) / 7) + 1 }
+  while (firstWeekStart(year, 1) > epochDay) year--
+  return { year, week: Math.floor((epochDay - firstWeekStart(year, 1)) / 7) + 1 }
 }

@@ -1,5 +1,5 @@
 import { ConfigError } from '../../support/errors.js'
-import { epochDayOf, firstWeekStart, floorMod, weekdayOf, weekOf } from './calendar.js'
+import { epochDayOf, firstWeekStart, weekdayOf, weekOf } from './calendar.js'
 import { type Element, fraction, named, number, type Quantity, type Width } from './elements.js'
 import type { DateLocale, NameKind } from './locale.js'
 import { Part } from './parts.js'
@@ -27,6 +27,7 @@ const nanoOfDay = (time: ZonedTime): number => (time.hour * 3600 + time.minute *
 
 const YEAR = quantity(Part.year, -MAX_YEAR, MAX_YEAR, (time) => time.year)
 const YEAR_OF_ERA = quantity(Part.yearOfEra, 1, MAX_YEAR, ({ year }) => (year > 0 ? year : 1 - year))
+const WEEK_YEAR = quantity(Part.weekYear, -MAX_YEAR, MAX_YEAR, (time) => weekOf(time.epochDay).year)
 const ERA = quantity(Part.era, 0, 1, (time) => (time.year > 0 ? 1 : 0))
 const QUARTER = quantity(Part.unused, 1, 4, (time) => Math.ceil(time.month / 3))
 const MONTH = quantity(Part.month, 1, 12, (time) => time.month)
@@ -41,6 +42,8 @@ const MILLI_OF_DAY = quantity(Part.nanoOfDay, 0, 86_400e3 - 1, (time) => Math.fl
 // biome-ignore format: a table
 const UP_TO_TWO_DIGITS: Record<string, Quantity> = {
   d: quantity(Part.day, 1, 31, (time) => time.day),
+  w: quantity(Part.week, 1, 53, (time) => weekOf(time.epochDay).week),
+  W: quantity(Part.unused, 0, 5, (time) => Math.floor((time.epochDay - firstWeekStart(time.year, time.month)) / 7) + 1),
   F: quantity(Part.unused, 1, 5, (time) => Math.ceil(time.day / 7)),
   H: quantity(Part.hour, 0, 23, (time) => time.hour),
   k: quantity(Part.hour, 1, 24, (time) => time.hour || 24, (hour) => hour % 24),
@@ -79,21 +82,10 @@ function isoStyleOffset(count: number, zero?: string): Element | undefined {
   return offset({ zero: noOffset, separator, needsMinutes: count > 1, allowsSeconds: count > 3 })
 }
 
-function weekLetter(letter: string, count: number, { locale, letters }: LetterContext): Digits | undefined {
-  const { weeks } = locale
-  if (letter === 'Y') {
-    // Beside a month or a day, and with no week, `YYYY` is a slip for `yyyy`.
-    if (!letters.has('w') && [...'MLdD'].some((other) => letters.has(other))) return year(YEAR_OF_ERA, count)
-    return year({ ...YEAR, part: Part.weekYear, of: (time) => weekOf(time.epochDay, weeks).year }, count)
-  }
-  const week = (time: ZonedTime): number => weekOf(time.epochDay, weeks).week
-  if (letter === 'w') return smallNumber(quantity(Part.week, 1, 53, week), count)
-  const weekOfMonth = (time: ZonedTime): number =>
-    Math.floor((time.epochDay - firstWeekStart(time.year, time.month, weeks)) / 7) + 1
-  if (letter === 'W') return smallNumber(quantity(Part.unused, 0, 6, weekOfMonth), count)
-  const place = (time: ZonedTime): number => floorMod(weekdayOf(time.epochDay) - weeks.firstDay, 7) + 1
-  const toWeekday = (value: number): number => floorMod(value + weeks.firstDay - 2, 7) + 1
-  return digits(quantity(Part.weekday, 1, 7, place, toWeekday), { min: count, max: count })
+function weekYear(count: number, letters: ReadonlySet<string>): Digits {
+  // Beside a month or a day, and with no week, `YYYY` is a slip for `yyyy`.
+  const isSlip = !letters.has('w') && [...'MLdD'].some((other) => letters.has(other))
+  return year(isSlip ? YEAR_OF_ERA : WEEK_YEAR, count)
 }
 
 function meaning(letter: string, count: number, context: LetterContext): Element | Digits | undefined {
@@ -117,11 +109,9 @@ function meaning(letter: string, count: number, context: LetterContext): Element
       return name(WEEKDAY, 'weekday', count, locale)
     case 'e':
     case 'c':
-      return count > 2 ? name(WEEKDAY, 'weekday', count, locale, letter === 'c') : weekLetter(letter, count, context)
+      return smallNumber(WEEKDAY, count) ?? name(WEEKDAY, 'weekday', count, locale, letter === 'c')
     case 'Y':
-    case 'w':
-    case 'W':
-      return weekLetter(letter, count, context)
+      return weekYear(count, letters)
     case 'a':
       return count > 1 ? undefined : name(HALF_DAY, 'dayPeriod', count, locale)
     case 'h':

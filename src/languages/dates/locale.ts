@@ -1,13 +1,10 @@
-import { lazy } from '../../support/lazy.js'
 import { memoize } from '../../support/memoize.js'
-import type { WeekRule } from './calendar.js'
 
 export type NameWidth = 'short' | 'long' | 'narrow'
 export type NameKind = 'month' | 'weekday' | 'dayPeriod' | 'era'
 
 export interface DateLocale {
   readonly tag: string
-  readonly weeks: WeekRule
   /** Lists of names in calendar order. The first list is written, and all are read. Weeks start on Monday. */
   names(kind: NameKind, width: NameWidth, standsAlone: boolean): readonly (readonly string[])[]
 }
@@ -22,7 +19,6 @@ const ENGLISH_NAMES: Record<NameKind, readonly string[]> = {
 /** The default. It needs no Intl, which is slow to start. */
 export const ENGLISH: DateLocale = {
   tag: 'en',
-  weeks: { firstDay: 7, minimalDays: 1 },
   names(kind, width) {
     const long = ENGLISH_NAMES[kind]
     const short = long.map((name) => name.slice(0, 3))
@@ -58,28 +54,13 @@ function intlNames(tag: string, kind: NameKind, width: NameWidth, standsAlone: b
   return standsAlone ? SAMPLES.month().map((time) => format.format(time)) : intlNames(tag, kind, width, true)
 }
 
-interface LocaleWithWeeks extends Intl.Locale {
-  weekInfo?: Partial<WeekRule>
-  getWeekInfo?(): Partial<WeekRule>
-}
-
-function intlLocale(locale: LocaleWithWeeks): DateLocale {
-  const tag = locale.baseName
-  const weeks = lazy((): WeekRule => {
-    // Java takes the rule from the country alone.
-    if (locale.region === undefined) return ENGLISH.weeks
-    const { firstDay = 1, minimalDays = firstDay === 1 ? 4 : 1 } = locale.getWeekInfo?.() ?? locale.weekInfo ?? {}
-    return { firstDay, minimalDays }
-  })
+function intlLocale({ baseName: tag, language }: Intl.Locale): DateLocale {
   return {
     tag,
-    get weeks(): WeekRule {
-      return weeks()
-    },
     names: (kind, width, standsAlone) => [
       intlNames(tag, kind, width, standsAlone),
       intlNames(tag, kind, width, !standsAlone),
-      ...(locale.language === 'en' ? ENGLISH.names(kind, width, standsAlone) : []),
+      ...(language === 'en' ? ENGLISH.names(kind, width, standsAlone) : []),
     ],
   }
 }

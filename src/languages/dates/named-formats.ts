@@ -1,7 +1,6 @@
-import { ISO_WEEKS } from './calendar.js'
 import { type Element, fraction, literal, NO_MATCH, number } from './elements.js'
 import { EPOCH_MICROS, EPOCH_MILLIS, EPOCH_SECOND } from './epoch.js'
-import { type DateLocale, ENGLISH } from './locale.js'
+import { ENGLISH } from './locale.js'
 import { Part } from './parts.js'
 import { compilePattern, type DateFormat, type Extensions } from './pattern.js'
 import { isoOffset, zoneId } from './zone-elements.js'
@@ -51,8 +50,9 @@ const EXTENSIONS: Extensions = {
 const DATE = 'uuuu-MM-dd'
 const TIME = 'HH:mm:ss'
 const MILLIS = `${TIME}.{digits}`
-const OPTIONAL_TIME = "[-MM[-dd]]['T'[HH[:mm[:ss[{mark}{digits}]]][{zone}]]]"
+const OPTIONAL_TIME = "[-MM[-dd]]['T'[HH[:mm[:ss[{mark}{digits}]]][{zone}][X]]]"
 const FULL = `${DATE}'T'${TIME}.SSS{zone}`
+const ZONED = `${DATE}'T'${TIME}[.{digits}]{zone}`
 const WEEK_DATE = "YYYY-'W'ww-e"
 
 type Patterns = string | readonly [read: string, print: string]
@@ -67,7 +67,7 @@ const STRICT_OR_NOT: Record<string, Patterns> = {
   date_hour_minute_second: `${DATE}'T'${TIME}`,
   date_hour_minute_second_fraction: `${DATE}'T'${MILLIS}`,
   date_hour_minute_second_millis: `${DATE}'T'${MILLIS}`,
-  date_time: [`${DATE}'T'${TIME}[.{digits}]{zone}`, `${DATE}'T'${TIME}.{nanos}{zone}`],
+  date_time: [ZONED, FULL],
   date_time_no_millis: `${DATE}'T'${TIME}{zone}`,
   hour: 'HH',
   hour_minute: 'HH:mm',
@@ -96,6 +96,7 @@ const LOCAL_TIME = 'HH:mm[:ss{fraction}]'
 
 const FIXED: Record<string, Patterns> = {
   iso8601: [`{year}${OPTIONAL_TIME}`, FULL],
+  strict_date_time: [ZONED, `${DATE}'T'${TIME}.{nanos}{zone}`],
   rfc3339_lenient: ["{year}[-MM[-dd['T'HH:mm[:ss[{mark}{digits}]]XXX]]]", FULL],
   basic_date: 'uuuuMMdd',
   basic_date_time: "uuuuMMdd'T'HHmmss.{digits}{zone}",
@@ -139,20 +140,18 @@ const COUNTS = new Map([
   ['epoch_micros', EPOCH_MICROS],
 ])
 
-const ISO_LOCALE: DateLocale = { ...ENGLISH, weeks: ISO_WEEKS }
-
 function withoutPadding(pattern: string): string {
   return pattern.replace(/uuuu|\{year\}/, '{anyYear}').replace(/\b(MM|dd|DDD|HH|mm|ss|ww)\b/g, (run) => run[0]!)
 }
 
 /** A format that the engines or Java know by name. */
 export function namedFormat(name: string): DateFormat | undefined {
-  const plain = name.replace(/^strict_/, '')
+  const plain = Object.hasOwn(FIXED, name) ? name : name.replace(/^strict_/, '')
   const table = [STRICT_OR_NOT, FIXED].find((formats) => Object.hasOwn(formats, plain))
   if (table === undefined) return COUNTS.get(name)
   const patterns = table[plain]!
   const [read, print] = typeof patterns === 'string' ? [patterns, patterns.replace('{digits}', 'SSS')] : patterns
-  const compile = (pattern: string): DateFormat => compilePattern(pattern, ISO_LOCALE, { ...EXTENSIONS, '{gmt}': gmt })
+  const compile = (pattern: string): DateFormat => compilePattern(pattern, ENGLISH, { ...EXTENSIONS, '{gmt}': gmt })
   const isLenient = table === STRICT_OR_NOT && plain === name
   return { parse: compile(isLenient ? withoutPadding(read) : read).parse, print: compile(print).print }
 }

@@ -2,12 +2,9 @@ import {
   civilDateOf,
   epochDayOf,
   firstWeekStart,
-  floorMod,
-  ISO_WEEKS,
   isLeapYear,
   isValidDate,
   SECONDS_PER_DAY,
-  type WeekRule,
   weekdayOf,
 } from './calendar.js'
 import { type Instant, MAX_SECONDS } from './time.js'
@@ -63,8 +60,6 @@ export class DateParts {
   /** The offsets that the text's zone abbreviation may stand for. */
   meanings: readonly number[] = []
   private readonly values = new Float64Array(Part.unused + 1)
-
-  constructor(private readonly weeks: WeekRule = ISO_WEEKS) {}
 
   has(part: Part): boolean {
     return (this.present & (1 << part)) !== 0
@@ -136,10 +131,9 @@ export class DateParts {
       const dayOfYear = this.get(Part.dayOfYear, 1)
       return dayOfYear > (isLeapYear(year) ? 366 : 365) ? Number.NaN : epochDayOf(year, 1, dayOfYear)
     }
-    const { weeks } = this
-    const weekStart = firstWeekStart(year, 1, weeks) + (this.get(Part.week, 1) - 1) * 7
-    if (weekStart >= firstWeekStart(year + 1, 1, weeks)) return Number.NaN
-    return weekStart + floorMod(this.get(Part.weekday, weeks.firstDay) - weeks.firstDay, 7)
+    const weekStart = firstWeekStart(year, 1) + (this.get(Part.week, 1) - 1) * 7
+    if (weekStart >= firstWeekStart(year + 1, 1)) return Number.NaN
+    return weekStart + this.get(Part.weekday, 1) - 1
   }
 
   private secondOfDay(): number {

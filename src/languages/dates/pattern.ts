@@ -62,7 +62,7 @@ export function compilePattern(pattern: string, locale: DateLocale, extensions: 
   const tokens = [...(pattern.match(TOKEN) ?? [])]
   const letters = new Set(tokens.map((token) => token[0]!))
   const { read, print } = section(tokens, { locale, letters }, extensions, false)
-  const parts = new DateParts(locale.weeks)
+  const parts = new DateParts()
   return {
     parse(text, zone, now): ParsedTime | undefined {
       parts.present = 0

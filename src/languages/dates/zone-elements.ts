@@ -1,4 +1,3 @@
-import { lazy } from '../../support/lazy.js'
 import { memoize } from '../../support/memoize.js'
 import { ABBREVIATIONS } from './abbreviations.js'
 import { digitAt, digitsAt, type Element, NO_MATCH } from './elements.js'
@@ -84,7 +83,7 @@ function matchAt(shape: RegExp, text: string, at: number): string | undefined {
 function readZone(text: string, at: number, parts: DateParts, allowsAbbreviation: boolean): number {
   if (at >= text.length || digitAt(text, at) >= 0) return NO_MATCH
   const first = text[at]
-  if (first === '+' || first === '-' || (first === 'Z' && at + 1 === text.length)) {
+  if (first === '+' || first === '-' || (first === 'Z' && !text.startsWith('Zulu', at))) {
     const end = isoOffset.read(text, at, parts)
     return end === NO_MATCH ? compactOffset.read(text, at, parts) : end
   }
@@ -146,10 +145,10 @@ const longNamesIn = memoize((locale: string): [name: string, offset: number][] =
 
 /** `Central European Summer Time`, or anything that `shortZoneName` reads. */
 export function longZoneName(locale: string): Element {
-  const names = lazy(() => longNamesIn(locale))
+  const names = longNamesIn(locale)
   return {
     read(text, at, parts): number {
-      const found = names().find(([name]) => text.startsWith(name, at))
+      const found = names.find(([name]) => text.startsWith(name, at))
       if (found === undefined) return readZone(text, at, parts, true)
       parts.meanings = [found[1]]
       parts.set(Part.abbreviation, 0)

@@ -21,8 +21,7 @@ const options = z.object({
   salt: z.string().optional().describe("Elasticsearch's salt."),
   hash_method: z
     .string()
-    .toUpperCase()
-    .pipe(z.enum(['MD5@2.16.0', 'SHA-1@2.16.0', 'SHA-256@2.16.0', 'SHA3-256@2.16.0']))
+    .regex(/^(?:MD5|SHA-1|SHA-256|SHA3-256)@2\.16\.0$/i, 'use MD5, SHA-1, SHA-256 or SHA3-256, followed by @2.16.0')
     .optional()
     .describe("OpenSearch's hash, such as `SHA-1@2.16.0`. Set it to get OpenSearch's fingerprint of `fields`."),
   exclude_fields: z.array(z.string().min(1)).optional().describe("OpenSearch's: hash all top-level fields but these."),
@@ -63,7 +62,7 @@ function openSearchStep(
 ): Step {
   const sources = sortedFields([...new Set(fields)].filter((path) => !isMetadataField(path)))
   const excluded = new Set(exclude_fields)
-  const digest = digester(hash_method.split('@')[0]!)
+  const digest = digester(hash_method.split('@')[0]!.toUpperCase())
   const entriesOf = (record: IngestRecord): [string, Value | undefined][] => {
     if (fields.length > 0) return sources.map((source) => [source.path, source.get(record)])
     const keys = keysOf(record.doc).filter((key) => !excluded.has(key))

@@ -13,7 +13,9 @@ interface NameFormat extends Pick<DateFormat, 'print'> {
   pattern: string
 }
 
-function nameFormat(pattern: string): NameFormat {
+function nameFormat(given: string): NameFormat {
+  // The server reads the date back with this pattern. With `YYYY` and no week, it would put a whole year in one index.
+  const pattern = /w|'/.test(given) ? given : given.replaceAll('Y', 'y')
   return { pattern, print: compileDateFormat(pattern).print }
 }
 
