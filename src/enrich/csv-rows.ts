@@ -22,6 +22,12 @@ function hasColumn(header: readonly string[], name: string): boolean {
   return header.some((column) => column === name || column.startsWith(`${name}.`))
 }
 
+/** A header that says `ID` serves a policy that says `id`. */
+function respelt(header: string[], names: readonly string[]): string[] {
+  const absent = names.filter((name) => !header.includes(name))
+  return header.map((column) => absent.find((name) => name.toLowerCase() === column.toLowerCase()) ?? column)
+}
+
 interface Layout {
   delimiter: string
   header: string[]
@@ -37,7 +43,7 @@ function layoutOf(bytes: Buffer, [key, ...others]: readonly [string, ...string[]
       delimiter,
       to: 50,
       skip_records_with_error: true,
-    })
+    }).map((record) => respelt(record, [key, ...others]))
     const above = records.findIndex((record) => hasColumn(record, key))
     return { delimiter, above, header: records[Math.max(above, 0)] ?? [] }
   })

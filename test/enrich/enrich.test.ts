@@ -116,6 +116,7 @@ describe('CSV', () => {
     'id,site.city\n1,"Köln, Süd"',
     '\ufeffid;site.city\r\n1;Köln, Süd\r\n;\r\n\r\n',
     'sep=;\r\nid;site.city;;\r\n\r\n1;Köln, Süd;;\r\n',
+    'ID,site.city\n1,"Köln, Süd"',
     'Sites, May\n\n id , site.city \n 1 , "Köln, Süd" \n',
     '"id"\t"site.city"\r"1"\t"Köln, Süd"\r',
   ])('reads %j', async (content) => {
@@ -128,7 +129,7 @@ describe('CSV', () => {
   })
 
   it.each([
-    ['ID,n\n1,a', /no column "id"; did you mean "ID"/],
+    ['uid,n\n1,a', /no column "id"; did you mean "uid"/],
     ['id,n,n\n1,a,b', /two columns "n"/],
     ['id,n\n1,a,b', /row 2 has more cells/],
     ['id,n\n1,"a', /quote is out of place/],
