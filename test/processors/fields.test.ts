@@ -33,6 +33,13 @@ cases('set', [
   [{ field: '{{absent}}', value: 1 }, {}, 'InvalidPath'],
 ])
 
+cases('dissect', [
+  [{ field: 'a', pattern: '%{a} %{b}' }, { a: 'x y' }, { a: 'x', b: 'y' }],
+  [{ field: 'a', pattern: '%{a} %{b}' }, { a: 'xy' }, 'DissectMismatch'],
+  [{ field: 'a', pattern: '%{b}' }, { a: 7 }, 'WrongType'],
+  [{ field: 'a', pattern: '%{b}', ignore_missing: true }, { a: null }, { a: null }],
+])
+
 cases('append', [
   [{ field: 'a', value: ['y', '{{a}}'] }, { a: 'x' }, { a: ['x', 'y', 'x'] }],
   [{ field: 'a', value: 'x', allow_duplicates: false }, { a: 'x' }, { a: 'x' }],

@@ -32,15 +32,19 @@ it('exits 2 for a file that it cannot read, after answering the others', async (
   expect([status, ...jsonLines().map((line) => Object.keys(line)[0])]).toEqual([2, 'error', 'docs'])
 })
 
-it("uses the config's pipeline for a request that has none", async () => {
+it("uses the config's pipeline and index for a request that has none", async () => {
   const dir = workspace({
-    'lazaret.yaml': { ...ends, pipeline: 'main.json' },
+    'lazaret.yaml': {
+      ...ends,
+      sink: { type: 'elasticsearch', url: 'http://127.0.0.1:9200', index: 'logs' },
+      pipeline: 'main.json',
+    },
     'main.json': toDouble,
     'docs.json': { docs },
   })
   const [response] = (await lazaret(dir, ['simulate', '--verbose', 'docs.json'])).jsonLines()
   expect(response.docs[0].processor_results).toMatchObject([
-    { processor_type: 'convert', doc: { _ingest: { pipeline: 'main' } } },
+    { processor_type: 'convert', doc: { _index: 'logs', _ingest: { pipeline: 'main' } } },
   ])
 })
 

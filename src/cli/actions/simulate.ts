@@ -42,8 +42,7 @@ class Requests {
   }
 
   async run<T>(document: SourceDocument, answer: Answer<T>): Promise<T> {
-    const file = this.pipelineOf(document)
-    const body = file === undefined ? document.value : { ...(document.value as Fields), pipeline: file.definition }
+    const { body, file } = this.complete(document)
     try {
       return await answer(body, this.resources, {
         verbose: this.flags.verbose,
@@ -55,11 +54,18 @@ class Requests {
     }
   }
 
-  private pipelineOf(document: SourceDocument): PipelineFile | undefined {
-    if (!isFields(document.value)) return undefined
-    const definition = document.value.pipeline
-    if (definition !== undefined) return { name: REQUEST_PIPELINE, definition, document, prefix: ['pipeline'] }
-    return this.config?.pipeline === undefined ? undefined : readPipeline(this.config.pipeline)
+  /** A request with no pipeline runs as `run` would: on the config's pipeline, and bound for the sink's index. */
+  private complete(document: SourceDocument): { body: Value; file?: PipelineFile } {
+    const body = document.value
+    if (!isFields(body) || !Array.isArray(body.docs)) return { body }
+    const definition = body.pipeline
+    if (definition !== undefined)
+      return { body, file: { name: REQUEST_PIPELINE, definition, document, prefix: ['pipeline'] } }
+    if (this.config?.pipeline === undefined) return { body }
+    const file = readPipeline(this.config.pipeline)
+    const _index = 'index' in this.config.sink ? this.config.sink.index : undefined
+    const docs = body.docs.map((doc) => (isFields(doc) && _index !== undefined ? { _index, ...doc } : doc))
+    return { body: { pipeline: file.definition, docs }, file }
   }
 }
 

@@ -1,6 +1,8 @@
 import { z } from 'zod'
 import { compileDissect } from '../../languages/dissect/dissect.js'
-import { defineProcessor } from '../../pipeline/processor.js'
+import { defineProcessor, type Step } from '../../pipeline/processor.js'
+import { field } from '../../record/field.js'
+import { generate, js } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
 import { ignoreMissing, sourceField, withString } from '../shared.js'
 
@@ -13,9 +15,13 @@ export const dissectProcessor = defineProcessor({
     append_separator: z.string().default('').describe('What goes between the parts of an appended key, `%{+name}`.'),
     ignore_missing: ignoreMissing,
   }),
-  create: (options) =>
-    withString(
-      options,
-      under(['pattern'], () => compileDissect(options.pattern, options.append_separator)),
-    ),
+  create(options) {
+    const dissect = under(['pattern'], () => compileDissect(options.pattern, options.append_separator))
+    const source = under(['field'], () => field(options.field))
+    // Text is the common case, and it gets call sites of its own.
+    return generate<Step>(js`function (r) {
+      const given = ${source}.get(r)
+      return typeof given === 'string' ? ${dissect}(given, r) : ${withString(options, dissect)}(r)
+    }`)
+  },
 })
