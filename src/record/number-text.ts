@@ -5,6 +5,7 @@ const POINT = 0x2e
 const ZERO = 0x30
 /** A double holds every whole number of this many digits, and every power of ten up to it. */
 const EXACT_DIGITS = 15
+const LONGEST_LONG = '-9223372036854775808'.length
 
 /** A short run of ASCII digits with at most `points` decimal points, or else NaN. One exact division rounds correctly. */
 function plainNumber(text: string, points: 0 | 1): number {
@@ -37,7 +38,7 @@ function asciiDigit(digit: string): string {
 export function parseLong(text: string): number | bigint | undefined {
   const plain = plainNumber(text, 0)
   if (!Number.isNaN(plain)) return plain + 0
-  const ascii = text.replace(/(?![0-9\u{10000}-\u{10ffff}])\p{Nd}/gu, asciiDigit)
+  const ascii = text.length > LONGEST_LONG ? text : text.replace(/(?![0-9\u{10000}-\u{10ffff}])\p{Nd}/gu, asciiDigit)
   const match = /^([+-]?)0*(\d{1,19})$/.exec(ascii) ?? /^(-?)(0x0*[\da-fA-F]{1,16})$/.exec(ascii)
   if (match === null) return undefined
   const value = match[1] === '-' ? -BigInt(match[2]!) : BigInt(match[2]!)
