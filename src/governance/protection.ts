@@ -1,9 +1,90 @@
 import type { z } from 'zod'
-import type { governanceSection } from './options.js'
+import type { DeadLetter } from '../record/dead-letter.js'
+import { parseOptions } from '../support/options.js'
+import { Keyring, missingKey } from './keyring.js'
+import { governanceSection } from './options.js'
+import { Redactor } from './redactor.js'
+
+/** A dead letter as files, topics and the store hold it. */
+export interface StoredLetter extends DeadLetter {
+  /** Set when the payload, key, header values and message (then in base64) are encrypted. */
+  keyId?: string
+}
+
+type Convert = (bytes: Buffer, context: string) => Buffer
+
+function convertBytes(letter: DeadLetter, convert: Convert): Pick<DeadLetter, 'payload' | 'key' | 'headers'> {
+  const { id, payload, key, headers } = letter
+  return {
+    payload: payload && convert(payload, `${id} payload`),
+    key: key && convert(key, `${id} key`),
+    headers: headers?.map(([name, value]) => [name, value && convert(value, `${id} header`)]),
+  }
+}
 
 /** Redaction and encryption, as the config sets them. */
-export type Protection = object
+export class Protection {
+  constructor(
+    readonly redactor: Redactor,
+    readonly keyring: Keyring | undefined,
+  ) {}
 
-export function protectionOf(_config: z.output<typeof governanceSection>): Protection {
-  return {}
+  /** Makes letters fit to store. It redacts their messages in place, and with a key it returns encrypted copies. */
+  protect(letters: readonly DeadLetter[]): readonly StoredLetter[] {
+    this.redactor.messages(letters).forEach((message, i) => {
+      letters[i]!.message = message
+    })
+    return this.keyring === undefined ? letters : letters.map((letter) => this.seal(letter))
+  }
+
+  /** Encrypts an open letter with the current key, if there is one. */
+  seal(letter: DeadLetter): StoredLetter {
+    const { keyring } = this
+    if (keyring === undefined) return letter
+    return {
+      ...letter,
+      ...convertBytes(letter, (bytes, context) => keyring.seal(bytes, context)),
+      message: this.sealText(letter.message, `${letter.id} message`),
+      keyId: keyring.activeId,
+    }
+  }
+
+  /** Gives the original bytes and the redacted message, or throws a `LockedError`. */
+  open(stored: StoredLetter): DeadLetter {
+    if (stored.keyId === undefined) return stored
+    const { keyId, ...letter } = stored
+    return {
+      ...letter,
+      ...convertBytes(letter, (bytes, context) => this.openBytes(bytes, context, keyId)),
+      message: this.openText(letter.message, `${letter.id} message`, keyId),
+    }
+  }
+
+  sealBytes(bytes: Buffer, context: string): Buffer {
+    return this.keyring?.seal(bytes, context) ?? bytes
+  }
+
+  /** Without a `keyId`, the bytes were never encrypted. */
+  openBytes(bytes: Buffer, context: string, keyId: string | undefined): Buffer {
+    if (keyId === undefined) return bytes
+    if (this.keyring === undefined) throw missingKey(keyId)
+    return this.keyring.open(bytes, context)
+  }
+
+  sealText(text: string, context: string): string {
+    return this.keyring?.seal(Buffer.from(text), context).toString('base64') ?? text
+  }
+
+  openText(text: string, context: string, keyId: string | undefined): string {
+    return keyId === undefined ? text : this.openBytes(Buffer.from(text, 'base64'), context, keyId).toString()
+  }
+}
+
+/** With no options, it redacts the built-in kinds of secret and encrypts nothing. */
+export function protectionOf(options: z.input<typeof governanceSection> = {}): Protection {
+  const { redact, encryption } = parseOptions(governanceSection, {
+    redact: options.redact,
+    encryption: options.encryption,
+  })
+  return new Protection(new Redactor(redact), encryption && new Keyring([encryption.key, ...encryption.previous_keys]))
 }

@@ -1,0 +1,13 @@
+import type { Governance } from './options.js'
+
+function entry(owners: Record<string, string>, name: string | undefined): string | undefined {
+  return name !== undefined && Object.hasOwn(owners, name) ? owners[name] : undefined
+}
+
+/** Who answers for a failure: its tenant's owner, else its pipeline's, else the default. */
+export function ownerOf(
+  { owner }: Pick<Governance, 'owner'>,
+  { pipeline, tenant }: { pipeline?: string; tenant?: string } = {},
+): string | undefined {
+  return owner && (entry(owner.tenants, tenant) ?? entry(owner.pipelines, pipeline) ?? owner.default)
+}

@@ -1,0 +1,91 @@
+import { finishesWithin } from '../support/interrupt.js'
+import { type Governance, userPattern } from './options.js'
+import { SecretFinder, type Span } from './secrets.js'
+
+/** What stands in for a secret. A correction that holds it is refused. */
+export const REDACTED = '«redacted»'
+
+/** Users' patterns can backtrack without end. A text that they cannot finish in this time is hidden whole. */
+const PATTERN_MILLIS = 250
+const SHORTEST_ECHO = 3
+const ECHO_PREFIX = 12
+
+/** An error message, with the bytes that it may quote. */
+interface Diagnostic {
+  message: string
+  payload: Buffer | null
+}
+
+function hide(text: string, spans: Span[]): string {
+  let shown = ''
+  let at = 0
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    if (end <= at || end === start) continue
+    if (start > at || shown === '') shown += text.slice(at, start) + REDACTED
+    at = end
+  }
+  return shown + text.slice(at)
+}
+
+/** Finds `secret` in a message, which may have cut it short. */
+function findEchoes(message: string, secret: string, found: Span[]): void {
+  if (secret.length < SHORTEST_ECHO) return
+  const prefix = secret.slice(0, ECHO_PREFIX)
+  for (let start = message.indexOf(prefix); start !== -1; ) {
+    let length = prefix.length
+    while (length < secret.length && message[start + length] === secret[length]) length++
+    found.push([start, start + length])
+    start = message.indexOf(prefix, start + length)
+  }
+}
+
+/** Hides credentials, tokens, card numbers and users' own patterns. */
+export class Redactor {
+  private readonly finder: SecretFinder
+  private readonly patterns: RegExp[]
+
+  constructor({ fields, patterns }: Governance['redact']) {
+    this.finder = new SecretFinder(fields)
+    this.patterns = patterns.map(userPattern)
+  }
+
+  text(text: string): string {
+    return this.texts([text])[0]!
+  }
+
+  texts(texts: readonly string[]): string[] {
+    return this.each(texts, (text) => hide(text, this.secretsIn(text)))
+  }
+
+  /** A message can quote a secret with nothing around it to give it away, so the record's secrets are looked for too. */
+  messages(diagnostics: readonly Diagnostic[]): string[] {
+    return this.each(diagnostics, ({ message, payload }) => {
+      const found = this.secretsIn(message)
+      if (this.finder.mayHoldSecrets(message)) this.finder.findQuotedValues(message, found)
+      const record = payload?.toString() ?? ''
+      for (const [start, end] of this.secretsIn(record)) findEchoes(message, record.slice(start, end), found)
+      return found.length === 0 ? message : hide(message, found)
+    })
+  }
+
+  private secretsIn(text: string): Span[] {
+    const found: Span[] = []
+    if (this.finder.mayHoldSecrets(text)) this.finder.find(text, found)
+    for (const pattern of this.patterns)
+      for (const match of text.matchAll(pattern)) found.push([match.index, match.index + match[0].length])
+    return found
+  }
+
+  private each<Item>(items: readonly Item[], redact: (item: Item) => string): string[] {
+    if (this.patterns.length === 0) return items.map(redact)
+    const results: string[] = []
+    const resume = (): void => {
+      while (results.length < items.length) results.push(redact(items[results.length]!))
+    }
+    while (results.length < items.length) {
+      const before = results.length
+      if (!finishesWithin(PATTERN_MILLIS, resume) && results.length === before) results.push(REDACTED)
+    }
+    return results
+  }
+}
