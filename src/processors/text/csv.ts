@@ -29,8 +29,13 @@ class CellReader {
   next(): string | Failure | undefined {
     const { line } = this
     const start = this.at
-    if (start > line.length || line === '') return undefined
     this.skipBlanks()
+    // A last cell that is blank does not count as a cell.
+    if (this.at >= line.length) return undefined
+    if (line[this.at] === this.separator) {
+      this.at++
+      return ''
+    }
     return line[this.at] === this.quote ? this.quotedCell() : this.plainCell(this.trims ? this.at : start)
   }
 
@@ -49,13 +54,14 @@ class CellReader {
 
   private plainCell(start: number): string | Failure {
     const { line, separator, quote } = this
-    for (; this.at < line.length && line[this.at] !== separator; this.at++) {
+    for (this.at++; this.at < line.length && line[this.at] !== separator; this.at++) {
       const found = line[this.at]
       if (found === quote || found === '\n' || found === '\r')
         return this.mistake('a quote or a line break inside an unquoted cell')
     }
     let end = this.at++
-    if (this.trims) while (end > start && this.isBlank(end - 1)) end--
+    // The engines leave the end of the line untrimmed.
+    if (this.trims && end < line.length) while (end > start && this.isBlank(end - 1)) end--
     return line.slice(start, end)
   }
 

@@ -30,3 +30,16 @@ export function editions(build: (ecs: boolean) => string): { legacy: string; ecs
 export function columns(pattern: string, names: string): string[] {
   return names.split(' ').map((name) => `%{${pattern}:${name}}`)
 }
+
+/** A family whose editions differ throughout, from a function that gives either. */
+export function familyEditions(build: (ecs: boolean) => Readonly<Record<string, string>>): Family {
+  const legacy = build(false)
+  const ecs = build(true)
+  return Object.fromEntries(
+    Object.keys({ ...legacy, ...ecs }).map((name) => [name, { legacy: legacy[name], ecs: ecs[name] }]),
+  )
+}
+
+export function onlyIn(edition: 'legacy' | 'ecs', definitions: Readonly<Record<string, string>>): Family {
+  return familyEditions((ecs) => (ecs === (edition === 'ecs') ? definitions : {}))
+}

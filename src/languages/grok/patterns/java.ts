@@ -12,12 +12,12 @@ const barredLog = (time: string): string =>
 
 export const java: Family = {
   JAVACLASS: raw`${IDENTIFIER}(?:\.${IDENTIFIER})*`,
-  JAVAFILE: { legacy: raw`[\w .\-]+`, ecs: raw`[\w $.\-]+` },
+  JAVAFILE: raw`[\w $.\-]+`,
   JAVAMETHOD: anyOf(IDENTIFIER, '<init>', '<clinit>'),
   JAVATHREAD: raw`[A-Z][A-Z]-Processor\d+`,
   JAVALOGMESSAGE: '.*',
   JAVASTACKTRACEPART: {
-    legacy: raw`at ${CLASS}\.%{WORD:method}\(%{JAVAFILE:file}:%{NUMBER:line}\)`,
+    legacy: raw`%{SPACE}at ${CLASS}\.(?<method>%{JAVAMETHOD}|%{WORD})\(%{JAVAFILE:file}${optional(':%{NUMBER:line}')}\)`,
     ecs: raw`%{SPACE}at ${CLASS}\.${METHOD}\(%{JAVAFILE:log.origin.file.name}${optional(':%{INT:log.origin.file.line:int}')}\)`,
   },
   CATALINA7_DATESTAMP: { ecs: `%{MONTH} %{MONTHDAY}, %{YEAR} ${CLOCK} [AP]M` },

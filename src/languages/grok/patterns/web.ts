@@ -11,10 +11,10 @@ export const REFERRER_AND_AGENT = `"${orNone('%{DATA:http.request.referrer}')}" 
 function commonLog(ecs: boolean): string {
   const users = ecs
     ? `${orNone('%{HTTPDUSER:apache.access.user.identity}')} ${orNone('%{HTTPDUSER:user.name}')}`
-    : '%{HTTPDUSER:ident} %{USER:auth}'
+    : '%{HTTPDUSER:ident} %{HTTPDUSER:auth}'
   const outcome = ecs
     ? `${orNone('%{INT:http.response.status_code:int}')} ${orNone('%{INT:http.response.body.bytes:long}')}`
-    : `%{NUMBER:response} ${anyOf('%{NUMBER:bytes}', '-')}`
+    : `${anyOf('%{NUMBER:response}', '-')} ${anyOf('%{NUMBER:bytes}', '-')}`
   const request = anyOf(requestLine(), '%{DATA:rawrequest|}')
   return raw`%{IPORHOST:clientip|source.address} ${users} \[%{HTTPDATE:timestamp}\] "${request}" ${outcome}`
 }
@@ -23,10 +23,10 @@ const ERROR_TIME = raw`\[%{HTTPDERROR_DATE:timestamp}\]`
 const LEVEL = '%{LOGLEVEL:loglevel|log.level}'
 
 function errorLog24(ecs: boolean): string {
-  const thread = optional(ecs ? ':tid %{INT:process.thread.id:long}' : ':tid %{NUMBER:tid}')
+  const thread = optional(ecs ? ':tid %{INT:process.thread.id:int}' : ':tid %{NUMBER:tid}')
   const port = `(?::%{POSINT:clientport|source.port:int})${ecs ? '?' : ''}`
   return [
-    raw`${ERROR_TIME} \[%{WORD:module|apache.error.module}?:${LEVEL}\] \[pid %{POSINT:pid|process.pid:int}${thread}\]`,
+    raw`${ERROR_TIME} \[%{WORD:module|apache.error.module}?:${LEVEL}\] \[pid %{POSINT:pid|process.pid:long}${thread}\]`,
     optional(
       raw` \(%{POSINT:proxy_errorcode|apache.error.proxy.error.code}\)%{DATA:proxy_errormessage|apache.error.proxy.error.message}:`,
     ),
@@ -41,12 +41,12 @@ function squid(ecs: boolean): string {
   return [
     raw`%{NUMBER:timestamp}\s+%{NUMBER:duration|squid.request.duration:int}`,
     '%{IP:client_address|source.ip}',
-    `%{WORD:cache_result|event.action}/${ecs ? '%{SQUID3_STATUS}' : '%{POSINT:status_code}'}`,
+    `%{WORD:cache_result|event.action}/${ecs ? '%{SQUID3_STATUS}' : '%{NONNEGINT:status_code}'}`,
     ecs ? '%{INT:http.response.bytes:long}' : '%{NUMBER:bytes}',
     '%{WORD:request_method|http.request.method}',
     '%{NOTSPACE:url|url.original}',
     known('%{NOTSPACE:user|user.name}'),
-    `%{WORD:hierarchy_code|squid.hierarchy_code}/${known('%{IPORHOST:server|destination.address}')}`,
+    `%{WORD:hierarchy_code|squid.hierarchy_code}/${orNone('%{IPORHOST:server|destination.address}')}`,
     known('%{NOTSPACE:content_type|http.response.mime_type}'),
   ].join(raw`\s`)
 }
