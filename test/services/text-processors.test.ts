@@ -1,7 +1,17 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { askEngine, askLazaret, engineDifferences } from '../support/engine.js'
-import { CSV_TEXT, HTML_TEXT, JSON_TEXT, KV_TEXT, regexFrom, SIZE_TEXT, sample, textFrom, URL_TEXT } from '../text/arbitraries.js'
+import {
+  CSV_TEXT,
+  HTML_TEXT,
+  JSON_TEXT,
+  KV_TEXT,
+  regexFrom,
+  SIZE_TEXT,
+  sample,
+  textFrom,
+  URL_TEXT,
+} from '../text/arbitraries.js'
 
 const SCALE = Number(process.env.TEXT_SCALE ?? 1)
 const docsOf = (arbitrary, count) => sample(arbitrary, count).map((f) => ({ f }))
@@ -37,7 +47,9 @@ const kvOptions = fc.record(
   { requiredKeys: ['field_split', 'value_split'] },
 )
 
-test.each(sample(kvOptions, 25 * SCALE))('kv with %j', (options) => expectAgreement('kv', options, docsOf(KV_TEXT, 150)))
+test.each(sample(kvOptions, 25 * SCALE))('kv with %j', (options) =>
+  expectAgreement('kv', options, docsOf(KV_TEXT, 150)),
+)
 
 test.each([{}, { empty_value: 'none' }, { separator: ';' }, { separator: '\t' }, { separator: ' ' }, { trim: true }])(
   'csv with %j',
@@ -46,7 +58,10 @@ test.each([{}, { empty_value: 'none' }, { separator: ';' }, { separator: '\t' },
     const separator = options.separator ?? ','
     const blank = `(?!${separator})[ \\t]`
     const misread = new RegExp(options.trim ? '(?!)' : `(?:^|${separator})(?:${blank})+${separator}`)
-    const docs = docsOf(CSV_TEXT.filter((line) => !misread.test(line)), 400 * SCALE)
+    const docs = docsOf(
+      CSV_TEXT.filter((line) => !misread.test(line)),
+      400 * SCALE,
+    )
     return expectAgreement('csv', { target_fields: [...'abcdeghij', 'k.l'], ...options }, docs)
   },
 )
@@ -60,7 +75,11 @@ test.each([
   ['trim', {}, CASED_TEXT],
   ['uppercase', {}, CASED_TEXT],
   ['lowercase', {}, CASED_TEXT],
-  ['join', { separator: '-' }, fc.array(fc.constantFrom('a', 1, 2.5, true, null, ['b', 'c'], { k: 'v' }), { maxLength: 3 })],
+  [
+    'join',
+    { separator: '-' },
+    fc.array(fc.constantFrom('a', 1, 2.5, true, null, ['b', 'c'], { k: 'v' }), { maxLength: 3 }),
+  ],
 ])('%s', (type, options, arbitrary) => expectAgreement(type, options, docsOf(arbitrary, 500 * SCALE)))
 
 test('json, where OpenSearch acts as if strict_json_parsing were false', async () => {
@@ -74,14 +93,19 @@ test('json, where OpenSearch acts as if strict_json_parsing were false', async (
 const SUBJECTS = docsOf(textFrom([...'aabbAB1 .-_\n\ré']), 40)
 
 const javaPatterns = regexFrom({
-  atoms: String.raw`a b A . \. \d \w \W \s \S \h é [ab] [^a] [a-z&&[^b]] [\w-.] [a[1B]] \p{Alpha} \p{L} \P{Lu} \p{Punct} \Q.\E \x41 \n`.split(' '),
+  atoms:
+    String.raw`a b A . \. \d \w \W \s \S \h é [ab] [^a] [a-z&&[^b]] [\w-.] [a[1B]] \p{Alpha} \p{L} \P{Lu} \p{Punct} \Q.\E \x41 \n`.split(
+      ' ',
+    ),
   assertions: String.raw`^ $ \b \B \A \z \Z (?=a) (?!b) (?<=a) (?<!\d) (?i) (?m) (?s) (?iu) (?d)`.split(' '),
   opens: ['(', '(?:', '(?>', '(?i:'],
   repeats: ['*', '+', '?', '*?', '+?', '*+', '++', '?+', '{2}', '{1,2}', '{1,2}+'],
 })
 
 test('gsub reads Java patterns as the engine does', async () => {
-  const gsub = (pattern) => ({ gsub: { field: 'f', pattern, replacement: pattern.startsWith('(') ? '<$1>' : '<$0\\$>' } })
+  const gsub = (pattern) => ({
+    gsub: { field: 'f', pattern, replacement: pattern.startsWith('(') ? '<$1>' : '<$0\\$>' },
+  })
   expect(await differencesOver(sample(javaPatterns, 200 * SCALE), gsub, SUBJECTS)).toEqual([])
 })
 
@@ -91,8 +115,14 @@ test('split reads Java patterns as the engine does', async () => {
 })
 
 const grokPatterns = regexFrom({
-  atoms: String.raw`a b A . \. \d \w \W \s \S \h é [ab] [^a] [[:alpha:]] [a[1B]] \n %{WORD:w} %{INT:n:int} %{NOTSPACE} (?<x>a) (?'y'b)`.split(' '),
-  assertions: String.raw`^ $ \b \B \A \z \Z (?=a) (?!b) (?<=a) (?<!\d) (?i) (?m) %{DATA:d} %{GREEDYDATA:g}? (%{DATA:e})?`.split(' '),
+  atoms:
+    String.raw`a b A . \. \d \w \W \s \S \h é [ab] [^a] [[:alpha:]] [a[1B]] \n %{WORD:w} %{INT:n:int} %{NOTSPACE} (?<x>a) (?'y'b)`.split(
+      ' ',
+    ),
+  assertions:
+    String.raw`^ $ \b \B \A \z \Z (?=a) (?!b) (?<=a) (?<!\d) (?i) (?m) %{DATA:d} %{GREEDYDATA:g}? (%{DATA:e})?`.split(
+      ' ',
+    ),
   opens: ['(', '(?:', '(?>', '(?i:', '(?<p>', '(?<q.r>'],
   repeats: ['*', '+', '?', '*?', '+?', '*+', '++', '{2}', '{1,2}', '{,2}'],
 })

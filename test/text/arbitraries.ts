@@ -20,15 +20,50 @@ export function regexFrom({ atoms, assertions, opens, repeats }) {
   return run(fc.oneof(flat, group))
 }
 
-export const KV_TEXT = textFrom(['a=1', 'b=(2)', 'a.c="x y"', '=', ' ', ' ', ' ', '&', 'k', ' d = [e] ', '\n', '.', "f='", 'é=😀'], 6)
+export const KV_TEXT = textFrom(
+  ['a=1', 'b=(2)', 'a.c="x y"', '=', ' ', ' ', ' ', '&', 'k', ' d = [e] ', '\n', '.', "f='", 'é=😀'],
+  6,
+)
 export const CSV_TEXT = textFrom(['a', 'é', ',', ',', ',', '"', '""', '"b,c"', ' ', '\t', ';', '\n'], 8)
-export const URL_TEXT = textFrom(['%', '+', 'a', '%41', '%c3', '%A9', '%e6', '%97', '%ed', '%a0', '%f0', '%9f', '%ff', 'é', '%2'], 6)
+export const URL_TEXT = textFrom(
+  ['%', '+', 'a', '%41', '%c3', '%A9', '%e6', '%97', '%ed', '%a0', '%f0', '%9f', '%ff', 'é', '%2'],
+  6,
+)
 export const SIZE_TEXT = textFrom(['1', '0', '8192', '-', '+', '.', ' ', 'k', 'b', 'MB', 'p', 'g', 't'], 4)
 export const JSON_TEXT = textFrom(
-  ['{"a":', '{"b":1,"a":', '}', '}', '[', ']', ',', '1 ', '2.0\n', '"x:\\""', ',"a":0', 'null ', ' ', '/*c*/', '//\n', '"//"'],
+  [
+    '{"a":',
+    '{"b":1,"a":',
+    '}',
+    '}',
+    '[',
+    ']',
+    ',',
+    '1 ',
+    '2.0\n',
+    '"x:\\""',
+    ',"a":0',
+    'null ',
+    ' ',
+    '/*c*/',
+    '//\n',
+    '"//"',
+  ],
   6,
 )
 export const HTML_TEXT = textFrom([
   ...['<p>', '</p>', '<b>', '</B>', '<br/>', '<a href="x>y" id=z>', '<!-- c -->', '<![CDATA[<i>]]>', '<!DOCTYPE x>'],
-  ...['<script>s<b></script>', '<style a="b">t</style>', '&amp;', '&nbsp;', '&#233;', '&eacute;', '&x;', '1 < 2', ' > ', 'é', '\n'],
+  ...[
+    '<script>s<b></script>',
+    '<style a="b">t</style>',
+    '&amp;',
+    '&nbsp;',
+    '&#233;',
+    '&eacute;',
+    '&x;',
+    '1 < 2',
+    ' > ',
+    'é',
+    '\n',
+  ],
 ])

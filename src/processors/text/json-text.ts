@@ -1,6 +1,6 @@
 import { Failure, failed } from '../../record/failure.js'
 import { parseJson } from '../../record/json-reader.js'
-import { isFields, type Value } from '../../record/value.js'
+import type { Value } from '../../record/value.js'
 
 /** Where the string that opens at `start` ends, just past its closing quote. */
 function stringEnd(text: string, start: number): number {
@@ -10,23 +10,6 @@ function stringEnd(text: string, start: number): number {
     if (backslashes % 2 === 0) return at + 1
   }
   return text.length
-}
-
-function keysWritten(json: string): number {
-  let count = 0
-  for (let at = 0; at < json.length; ) {
-    const code = json.charCodeAt(at)
-    if (code === 0x3a) count++
-    at = code === 0x22 ? stringEnd(json, at) : at + 1
-  }
-  return count
-}
-
-function keysKept(value: Value | undefined): number {
-  let count = 0
-  if (Array.isArray(value)) for (const item of value) count += keysKept(item)
-  else if (isFields(value)) for (const key in value) count += 1 + keysKept(value[key])
-  return count
 }
 
 /** Where the comment that opens at `start` ends, or `start` where none does. */
@@ -74,14 +57,10 @@ export interface JsonRules {
 
 /** Parses JSON as the engines' `json` processor does. Empty text is null. */
 export function readJson(text: string, rules: JsonRules): Value | Failure {
-  let json = text
-  let value = parseJson(json)
-  if (value instanceof Failure) {
-    json = plainJson(text, rules.allowsTrailingText)
-    if (/^[ \t\r\n]*$/.test(json)) return null
-    if (json !== text) value = parseJson(json)
-    if (value instanceof Failure) return failed(value.code, value.message)
-  }
-  if (rules.allowsDuplicateKeys || keysWritten(json) === keysKept(value)) return value
-  return failed('DuplicateKey', 'a JSON object has the same key twice; set allow_duplicate_keys to keep the last value')
+  let value = parseJson(text, rules.allowsDuplicateKeys)
+  if (!(value instanceof Failure)) return value
+  const json = plainJson(text, rules.allowsTrailingText)
+  if (/^[ \t\r\n]*$/.test(json)) return null
+  if (json !== text) value = parseJson(json, rules.allowsDuplicateKeys)
+  return value instanceof Failure ? failed(value.code, value.message) : value
 }

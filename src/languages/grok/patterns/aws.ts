@@ -44,7 +44,7 @@ function elbLog(ecs: boolean): string {
     orNone(`%{IP:backendip|aws.elb.backend.ip}${ecs ? ':' : '::?'}%{INT:backendport:int|aws.elb.backend.port:int}`),
     ...seconds,
     '%{INT:response:int|http.response.status_code:int}',
-    unless('-', '%{INT:backend_response:int|aws.elb.backend.http.response.status_code:int}'),
+    orNone('%{INT:backend_response:int|aws.elb.backend.http.response.status_code:int}'),
     '%{INT:received_bytes:int|http.request.body.bytes:long} %{INT:bytes:int|http.response.body.bytes:long}',
     `"%{ELB_REQUEST_LINE}"${ecs ? optional(` "${orNone('%{DATA:user_agent.original}')}" ${tls}`) : ''}`,
   ].join(' ')
