@@ -63,6 +63,9 @@ class LoopMemory {
   }
 }
 
+/** V8 compiles straight to machine code for a long text. Its usual first step, to bytecode, takes several times longer. */
+const LONG_TEXT = 1024
+
 const NOT_ASCII = 1
 const SEVERAL_LINES = 2
 
@@ -76,7 +79,7 @@ export class Matcher {
   private lastText = ''
   private lastKind = 0
 
-  /** With `g` it searches from a given place, and with `y` it matches only there. */
+  /** With `g` it steps through a text, and with `y` it matches only at the given place. */
   constructor(
     items: readonly Item[],
     private readonly mode: '' | 'g' | 'y' = '',
@@ -94,21 +97,24 @@ export class Matcher {
         (Buffer.byteLength(text) === text.length ? 0 : NOT_ASCII) | (text.includes('\n') ? SEVERAL_LINES : 0)
       if (this.mode !== '') this.lastText = text
     }
-    const regex = this.variants[this.lastKind] ?? this.compile(this.lastKind)
+    const regex = this.variants[this.lastKind] ?? this.compile(this.lastKind, text)
     regex.lastIndex = from
     const match = regex.exec(text)
     if (this.needsRepair && match !== null) this.repair(text, match)
     return match
   }
 
-  private compile(kind: number): RegExp {
+  private compile(kind: number, text: string): RegExp {
     let { source, flags } = this.translation
     if (!(kind & SEVERAL_LINES)) source = forOneLine(source)
     if (kind & NOT_ASCII) source = withUnicodeBoundaries(source)
     else if (!/\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(source)) flags = flags.replace('u', '')
-    if (!flags.includes(this.mode)) flags += this.mode
+    if (!flags.includes('y')) flags += this.mode === 'y' ? 'y' : 'g'
     const regex = new RegExp(source, this.memories.length > 0 ? `${flags}d` : flags)
     this.variants[kind] = regex
+    const padded = text.padEnd(LONG_TEXT)
+    regex.lastIndex = padded.length
+    regex.test(padded)
     return regex
   }
 

@@ -59,7 +59,7 @@ function strictUri(text: string): UriParts | undefined {
 }
 
 const URL_SCHEME = /^(?:https?|ftp|file)$/
-const URL_SERVER = /^(?:([^@]*)@)?(\[[^\]]*\]|[^@:[\]\0- "<>\\^`{|}\x7f]*)(?::(\+?\d+)?)?$/
+const URL_SERVER = /^(?:([^@[\]]*)@)?(\[[^\]]*\]|[^@:[\]\0- "<>\\^`{|}\x7f]*)(?::(\+?\d+)?)?$/
 
 /** Takes what the strict reading refuses, such as a space in the path, and decodes nothing. */
 function lenientUrl(text: string): UriParts | undefined {

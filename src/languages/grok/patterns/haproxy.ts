@@ -38,7 +38,7 @@ export const haproxy = familyEditions((ecs) => {
     : ` ${optional(REQUEST_HEADERS)} ?${optional(RESPONSE_HEADERS)} ?"${anyOf(
         '<BADREQ>',
         `%{WORD:http_verb} ${SCHEME}${USER}%{URIHOST:http_host}?%{URIPATHPARAM:http_request}?${VERSION}`,
-      )}?"?`
+      )}?(?:"|(?<!"))`
   return {
     HAPROXYTIME: raw`%{HOUR:haproxy_hour|}:%{MINUTE:haproxy_minute|}:%{SECOND:haproxy_second|}(?!\d)`,
     HAPROXYDATE:
