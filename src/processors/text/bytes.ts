@@ -2,9 +2,9 @@ import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
 import { long, type Value } from '../../record/value.js'
+import { javaTrim } from '../../support/java-trim.js'
 import { mappingOptions } from '../shared.js'
 import { mapStrings } from './options.js'
-import { javaTrim } from './trim.js'
 
 const SIZE = /^([+-]?)0*(\d{1,19})[\0- ]*(?:([kmgtp])b?|b)$/
 
