@@ -2,6 +2,7 @@ import { Failure } from '../../record/failure.js'
 import type { IngestRecord } from '../../record/record.js'
 import type { Fields } from '../../record/value.js'
 import { generateProgram, type Program } from './generator/program.js'
+import type { ScriptContext } from './generator/scope.js'
 import { isType } from './library/registry.js'
 import { metadataNamedIn, withMetadata } from './metadata.js'
 import { run } from './runtime/run.js'
@@ -13,11 +14,7 @@ import { Source } from './syntax/source.js'
 /** Sixteen times what the engines allow by default. */
 const MAX_SOURCE_LENGTH = 2 ** 20
 
-interface Context {
-  needsBudget(): void
-}
-
-function settling(program: Program['run']): Program['run'] {
+function settling(program: Program): Program {
   return (record) => {
     const result = program(record)
     const failure = run.needsSettling ? settle(record.doc) : undefined
@@ -25,7 +22,7 @@ function settling(program: Program['run']): Program['run'] {
   }
 }
 
-function compile(text: string, params: Fields, isCondition: boolean, context: Context): Program['run'] {
+function compile(text: string, params: Fields, isCondition: boolean, context: ScriptContext): Program {
   const source = new Source(text)
   if (text.length > MAX_SOURCE_LENGTH)
     throw source.mistake(0, `longer than ${MAX_SOURCE_LENGTH} characters; split it up`)
@@ -34,9 +31,12 @@ function compile(text: string, params: Fields, isCondition: boolean, context: Co
   if (tokens.length === 1) throw source.mistake(0, 'it is empty; write a script or remove the key')
   try {
     const script = new Parser(source, tokens, isType).script()
-    const program = generateProgram(script, source, isCondition, words.includes('params') ? params : undefined)
-    if (program.isUnbounded) context.needsBudget()
-    return metadataNamedIn([words, params]).reduce(withMetadata, isCondition ? program.run : settling(program.run))
+    const program = generateProgram(
+      script,
+      { source, context, isCondition },
+      words.includes('params') ? params : undefined,
+    )
+    return metadataNamedIn([words, params]).reduce(withMetadata, isCondition ? program : settling(program))
   } catch (error) {
     // A chain such as `a + b + …` is flat to the parser, and deep to all that follows it.
     throw error instanceof RangeError ? source.mistake(0, 'an expression is too long; split it up') : error
@@ -44,7 +44,7 @@ function compile(text: string, params: Fields, isCondition: boolean, context: Co
 }
 
 /** Compiles a processor's `if`. It refuses what is not supported with a `ConfigError`. */
-export function compileCondition(source: string, context: Context): (record: IngestRecord) => boolean | Failure {
+export function compileCondition(source: string, context: ScriptContext): (record: IngestRecord) => boolean | Failure {
   return compile(source, {}, true, context) as (record: IngestRecord) => boolean | Failure
 }
 
@@ -52,7 +52,7 @@ export function compileCondition(source: string, context: Context): (record: Ing
 export function compileScript(
   source: string,
   params: Fields,
-  context: Context,
+  context: ScriptContext,
 ): (record: IngestRecord) => Failure | undefined {
   const program = compile(source, params, false, context)
   return (record) => (program(record) as Failure | null) ?? undefined

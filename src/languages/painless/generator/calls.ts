@@ -1,5 +1,6 @@
 import type { Value } from '../../../record/value.js'
 import { type Code, generate, joinCode, js } from '../../../support/codegen.js'
+import { GLOBALS } from '../library/ingest.js'
 import { descendsFrom, isType, type Method, methodsNamed, staticsOf } from '../library/registry.js'
 import { step } from '../runtime/budget.js'
 import { indexIn } from '../runtime/equality.js'
@@ -7,13 +8,9 @@ import { illegalArgument, Lambda } from '../runtime/objects.js'
 import type { Expression, ExpressionOf, Type } from '../syntax/tree.js'
 import { dispatcher, invocation, overloads } from './dispatch.js'
 import { constantValue } from './literals.js'
+import { processorCall } from './processor-calls.js'
 import type { Scope, Typed } from './scope.js'
 import { boxed, convert, isPrimitive } from './types.js'
-
-/** The class that holds `$(…)` and `field(…)`. No script can spell its name. */
-const GLOBALS = '<global>'
-/** Their methods run a regex that the script builds as it goes. */
-const REGEX_CLASSES = ['Pattern', 'Matcher']
 
 function withArity(name: string, arity: number): string {
   return `${name} with ${arity} argument${arity === 1 ? '' : 's'}`
@@ -60,7 +57,8 @@ export function methodCall(node: ExpressionOf['call'], scope: Scope): Typed {
 
 function callStatic(method: Method, args: readonly Expression[], scope: Scope): Typed {
   scope.unit.usesRun = true
-  if (REGEX_CLASSES.includes(method.owner.name)) scope.unit.isUnbounded = true
+  // A range is the one stream that can be longer than the record.
+  if (method.name.startsWith('range')) scope.unit.isUnbounded = true
   const values = args.map((arg) => scope.expression(arg).code)
   return { code: invocation(method, undefined, values), type: resultType(method) }
 }
@@ -70,6 +68,8 @@ function findStatic(type: Type, name: string, arity: number): Method | undefined
 }
 
 export function staticCall(node: ExpressionOf['staticCall'], scope: Scope): Typed {
+  const processor = node.type === 'Processors' ? processorCall(node, scope) : undefined
+  if (processor !== undefined) return processor
   const method = findStatic(node.type, node.name, node.args.length)
   const name = node.name === 'new' ? `new ${node.type}` : `${node.type}.${node.name}`
   if (method === undefined) throw scope.mistake(node, `${withArity(name, node.args.length)} is not supported`)

@@ -4,30 +4,23 @@ import type { Fields } from '../../../record/value.js'
 import { generate, joinCode, js } from '../../../support/codegen.js'
 import { begin, Params } from '../runtime/run.js'
 import { failureOf } from '../runtime/settle.js'
-import type { Source } from '../syntax/source.js'
 import type { Script } from '../syntax/tree.js'
 import { expression } from './expressions.js'
 import { Scope, type Unit } from './scope.js'
 import { callable, functionBody } from './statements.js'
 
-export interface Program {
-  /** A condition gives a boolean and a script gives null, unless it fails. */
-  readonly run: (record: IngestRecord) => boolean | null | Failure
-  readonly isUnbounded: boolean
-}
+/** A condition gives a boolean and a script gives null, unless it fails. */
+export type Program = (record: IngestRecord) => boolean | null | Failure
 
 /** `params` is `undefined` where the script never names them. */
-export function generateProgram(script: Script, source: Source, isCondition: boolean, params?: Fields): Program {
-  const unit: Unit = {
-    source,
-    isCondition,
-    functions: [],
-    variableCount: 0,
-    isUnbounded: false,
-    usesRun: !isCondition || params !== undefined,
-    expression,
-    callable,
-  }
+export function generateProgram(
+  script: Script,
+  setting: Pick<Unit, 'source' | 'context' | 'isCondition'>,
+  params?: Fields,
+): Program {
+  const { isCondition, context } = setting
+  const usesRun = !isCondition || params !== undefined
+  const unit: Unit = { ...setting, functions: [], variableCount: 0, isUnbounded: false, usesRun, expression, callable }
   // Constants are made now, and the last script to run may have spent the budget.
   begin(undefined, undefined, false)
   const main = new Scope(unit, { returns: isCondition ? 'boolean' : 'void', temporaries: [] })
@@ -40,9 +33,9 @@ export function generateProgram(script: Script, source: Source, isCondition: boo
   const given = js`const ${main.declare('ctx', 'Map')} = r.doc, ${main.declare('params', 'Map')} = ${held}?.value;`
   const body = functionBody(script.body, main)
   const entry = unit.usesRun || unit.isUnbounded ? js`${begin}(r, ${held}, ${isCondition});` : js``
-  const run = generate<Program['run']>(js`(() => {
+  if (unit.isUnbounded) context.needsBudget()
+  return generate<Program>(js`(() => {
     ${joinCode(functions)}
     return (r) => { ${entry} ${given} try { ${body} } catch (e) { return ${failureOf}(e) } }
   })()`)
-  return { run, isUnbounded: unit.isUnbounded }
 }

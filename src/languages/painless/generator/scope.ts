@@ -1,3 +1,4 @@
+import type { IngestRecord } from '../../../record/record.js'
 import { type Code, joinCode, js, variable } from '../../../support/codegen.js'
 import type { ConfigError } from '../../../support/errors.js'
 import type { Source } from '../syntax/source.js'
@@ -11,9 +12,17 @@ export interface Typed {
   readonly isInferred?: boolean
 }
 
+/** What a script needs from the pipeline that holds it. */
+export interface ScriptContext {
+  needsBudget(): void
+  /** Compiles a processor, for the methods of `Processors`. */
+  nested?(key: string, definition: unknown): (record: IngestRecord) => unknown
+}
+
 /** What one script's parts share. The two generators call each other through it. */
 export interface Unit {
   readonly source: Source
+  readonly context: ScriptContext
   readonly isCondition: boolean
   readonly functions: { readonly definition: FunctionDefinition; readonly code: Code }[]
   variableCount: number

@@ -1,25 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { allocateItems } from '../runtime/budget.js'
-import { illegalArgument, JavaArray, ValueObject } from '../runtime/objects.js'
+import { illegalArgument, JavaArray } from '../runtime/objects.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
-
-/** A class whose instances are told apart by a name alone. */
-export class Named extends ValueObject {
-  constructor(
-    readonly className: string,
-    readonly name: string,
-  ) {
-    super()
-  }
-
-  override toString(): string {
-    return this.name
-  }
-}
-
-export function isNamed(className: string): JavaClass['test'] {
-  return (value) => value instanceof Named && value.className === className
-}
+import { isNamed, Named } from './named.js'
 
 export class Charset extends Named {
   constructor(

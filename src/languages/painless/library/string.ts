@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import type { Value } from '../../../record/value.js'
+import { javaTrim } from '../../../support/java-trim.js'
 import { allocate, allocateItems, checkTextLength, concatenate } from '../runtime/budget.js'
 import { asString, cannotCast } from '../runtime/casts.js'
 import { itemsOf } from '../runtime/collections.js'
@@ -11,15 +12,6 @@ import { family, type JavaClass, type MethodTable, methods, statics } from './de
 import { format } from './format.js'
 import { Matcher, type Pattern, replaceMatches } from './regex.js'
 import { Stream } from './stream.js'
-
-/** Java trims every control character, and no space beyond ASCII. */
-export function trim(text: string): string {
-  let start = 0
-  let end = text.length
-  while (start < end && text.charCodeAt(start) <= 0x20) start++
-  while (start < end && text.charCodeAt(end - 1) <= 0x20) end--
-  return text.slice(start, end)
-}
 
 function substring(text: string, start: number, end = text.length): string {
   checkRange(start, end, text.length, 'String')
@@ -112,7 +104,7 @@ function stringMethods(): MethodTable {
       'toUpperCase():String': (text) => text.toUpperCase(),
       'toLowerCase(Locale):String': (text) => text.toLowerCase(),
       'toUpperCase(Locale):String': (text) => text.toUpperCase(),
-      'trim():String': trim,
+      'trim():String': javaTrim,
       'strip():String': (text) => text.trim(),
       'isBlank():boolean': (text) => text.trim() === '',
       'repeat(int):String': (text, count) => {
