@@ -1,4 +1,4 @@
-import { epochDayOf, ISO_WEEKS, isLeapYear, SECONDS_PER_DAY, weekdayOf, weekOf } from '../../../dates/calendar.js'
+import { epochDayOf, isLeapYear, SECONDS_PER_DAY, weekdayOf, weekOf } from '../../../dates/calendar.js'
 import { ENGLISH, type NameKind } from '../../../dates/locale.js'
 import { family, type JavaClass, methods, statics } from '../declare.js'
 import { isNamed, Named } from '../named.js'
@@ -66,8 +66,8 @@ export const FIELDS = {
   INSTANT_SECONDS: { read: (self) => self.having('instant').seconds },
   OFFSET_SECONDS: { read: (self) => self.having('zone').offset },
   QUARTER_OF_YEAR: { read: (self) => Math.ceil(self.having('date').month / 3) },
-  WEEK_BASED_YEAR: { read: (self) => weekOf(self.having('date').epochDay, ISO_WEEKS).year },
-  WEEK_OF_WEEK_BASED_YEAR: { read: (self) => weekOf(self.having('date').epochDay, ISO_WEEKS).week },
+  WEEK_BASED_YEAR: { read: (self) => weekOf(self.having('date').epochDay).year },
+  WEEK_OF_WEEK_BASED_YEAR: { read: (self) => weekOf(self.having('date').epochDay).week },
 } satisfies Record<string, TemporalField>
 
 export type FieldName = keyof typeof FIELDS
