@@ -1,0 +1,155 @@
+import { Failure, invalid, quoted } from '../../record/failure.js'
+import type { Coordinates } from '../../record/origin.js'
+import { plainCopy } from '../../record/plain.js'
+import type { IngestRecord } from '../../record/record.js'
+import type { Fields } from '../../record/value.js'
+import { adopt } from './document.js'
+
+export interface StageContext {
+  /** Aborts at the record's deadline. Pass it to each remote call. */
+  readonly signal: AbortSignal
+  /** The same for each delivery of this record, so it can serve as an idempotency key. */
+  readonly id: string
+  readonly tenant: string | undefined
+  readonly source: Coordinates
+  readonly options: Readonly<Record<string, unknown>>
+  /** Drops the record on purpose. */
+  drop(): undefined
+  /** Quarantines the record. `code` is a name from a small set of your own, such as `CardExpired`. */
+  reject(message: string, code?: string): undefined
+  /** Says that a dependency is down. The source pauses, and this record is offered again. */
+  unavailable(): undefined
+}
+
+/** Changes `doc`, or returns another in its place. */
+export type StageFunction<Doc = Record<string, unknown>> = (doc: Doc, context: StageContext) => unknown
+
+/** `failed` may be the fault of a dependency, where `rejected` is the stage's judgement of the record. */
+export type Outcome =
+  | { kind: 'passed'; doc: Fields }
+  | { kind: 'dropped' | 'unavailable' }
+  | { kind: 'rejected' | 'failed'; failure: Failure }
+
+const CODE = /^[A-Za-z]\w{0,63}$/
+
+function outcomeOfThrow(thrown: unknown): Outcome {
+  // A copy, because the stage may throw one object for many records.
+  if (thrown instanceof Failure)
+    return { kind: 'rejected', failure: new Failure(thrown.failureClass, thrown.code, thrown.message) }
+  const text = thrown instanceof Error ? thrown.message : thrown
+  const message = `the stage threw ${quoted(typeof text === 'string' ? text : typeof text)}`
+  return { kind: 'failed', failure: new Failure('UNKNOWN', 'StageError', message) }
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | null | undefined)?.then === 'function'
+}
+
+/** One offer of one record to the user's code. That code gets a copy, so a call that is given up can touch nothing. */
+export class Call {
+  /** Set once. */
+  outcome: Outcome | undefined = undefined
+  isPending = false
+  /** What the code has asked for through its context. */
+  verdict: Outcome | undefined = undefined
+  private aborter: AbortController | undefined = undefined
+
+  constructor(readonly record: IngestRecord) {}
+
+  get signal(): AbortSignal {
+    this.aborter ??= new AbortController()
+    return this.aborter.signal
+  }
+
+  /** `onLateOutcome` is called only where the code returns a promise, and only if that settles in time. */
+  start(run: StageFunction, options: StageContext['options'], onLateOutcome: () => void): void {
+    try {
+      const doc = plainCopy(this.record.doc) as Fields
+      const result = run(doc, new Context(this, options))
+      if (!isThenable(result)) {
+        this.outcome = this.outcomeOf(result, doc)
+        return
+      }
+      const finish = (decide: () => Outcome): void => {
+        if (this.outcome !== undefined) return
+        this.outcome = decide()
+        onLateOutcome()
+      }
+      Promise.resolve(result).then(
+        (value) => finish(() => this.outcomeOf(value, doc)),
+        (thrown) => finish(() => this.verdict ?? outcomeOfThrow(thrown)),
+      )
+      this.isPending = true
+    } catch (thrown) {
+      this.outcome = this.verdict ?? outcomeOfThrow(thrown)
+    }
+  }
+
+  giveUp(code: string, message: string): void {
+    this.outcome = { kind: 'failed', failure: new Failure('TIMEOUT', code, message) }
+    this.aborter ??= new AbortController()
+    this.aborter.abort(new DOMException(message, 'TimeoutError'))
+  }
+
+  private outcomeOf(result: unknown, doc: Fields): Outcome {
+    if (this.verdict !== undefined) return this.verdict
+    if (result instanceof Failure) return outcomeOfThrow(result)
+    try {
+      return { kind: 'passed', doc: adopt(result === undefined ? doc : result, this.record.doc) }
+    } catch (thrown) {
+      // A stage that spoils every document is as broken as one that always throws.
+      return thrown instanceof Failure ? { kind: 'failed', failure: thrown } : outcomeOfThrow(thrown)
+    }
+  }
+}
+
+/** Its methods are properties, so that they can be destructured. */
+class Context implements StageContext {
+  readonly #call: Call
+
+  constructor(
+    call: Call,
+    readonly options: StageContext['options'],
+  ) {
+    this.#call = call
+  }
+
+  get signal(): AbortSignal {
+    return this.#call.signal
+  }
+
+  get id(): string {
+    const { record } = this.#call
+    // The stage may yet change `id_field`, so the record itself is left unidentified.
+    const view: IngestRecord = Object.create(record)
+    record.receipt.ledger.identity.identify(view)
+    return typeof view.id === 'string' ? view.id : record.receipt.origin.derivedId(record.slot)
+  }
+
+  get tenant(): string | undefined {
+    const { record } = this.#call
+    return record.receipt.ledger.identity.tenantOf(record)
+  }
+
+  get source(): Coordinates {
+    const { receipt, slot } = this.#call.record
+    return { ...receipt.origin.coordinates(slot) }
+  }
+
+  get drop(): StageContext['drop'] {
+    return () => this.#decide({ kind: 'dropped' })
+  }
+
+  get reject(): StageContext['reject'] {
+    return (message, code = '') =>
+      this.#decide({ kind: 'rejected', failure: invalid(CODE.test(code) ? code : 'RejectedByStage', String(message)) })
+  }
+
+  get unavailable(): StageContext['unavailable'] {
+    return () => this.#decide({ kind: 'unavailable' })
+  }
+
+  #decide(verdict: Outcome): undefined {
+    this.#call.verdict ??= verdict
+  }
+}

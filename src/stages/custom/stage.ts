@@ -1,0 +1,117 @@
+import { Transform, type TransformCallback } from 'node:stream'
+import { z } from 'zod'
+import type { Batch } from '../../flow/batch.js'
+import { highWaterMark } from '../../flow/options.js'
+import { IN_FLIGHT } from '../../record/receipt.js'
+import { parseOptions } from '../../support/options.js'
+import type { Outcome, StageFunction } from './call.js'
+import { callOptions } from './options.js'
+import { type Job, Scheduler, type UserCode } from './scheduler.js'
+
+const isFunction = (value: unknown): boolean => typeof value === 'function'
+
+const stageOptions = z.strictObject({
+  name: z.string().min(1),
+  run: z.custom<StageFunction>(isFunction, 'expected a function of the document and a context'),
+  /** Asked during an outage, in place of trying a record. It returns `false` or throws while the dependency is down. */
+  healthy: z.custom<NonNullable<UserCode['healthy']>>(isFunction, 'expected a function').optional(),
+  ...callOptions.shape,
+  high_water_mark: highWaterMark,
+})
+
+export type CustomStageOptions<Doc> = Omit<z.input<typeof stageOptions>, 'run'> & { run: StageFunction<Doc> }
+
+interface HeldBatch {
+  readonly batch: Batch
+  unfinished: number
+}
+
+interface BatchJob extends Job {
+  readonly held: HeldBatch
+}
+
+/** Later batches are worked on behind a stalled call, up to these bounds, and still leave in order. */
+const MAX_HELD_RECORDS = 4096
+const MAX_HELD_BATCHES = 256
+
+class CustomStage extends Transform {
+  private readonly held: HeldBatch[] = []
+  private heldRecords = 0
+  private places = 0
+  private scheduler: Scheduler<BatchJob> | undefined
+  private isWanted = true
+  private admitNext: TransformCallback | undefined
+  private finishUp: TransformCallback | undefined
+
+  constructor(private readonly code: z.output<typeof stageOptions>) {
+    super({ objectMode: true, highWaterMark: code.high_water_mark })
+  }
+
+  override _transform(batch: Batch, _encoding: string, done: TransformCallback): void {
+    this.scheduler ??= new Scheduler<BatchJob>(
+      this.code,
+      batch.ledger.health,
+      (job, outcome) => this.apply(job, outcome),
+      () => this.advance(),
+    )
+    // A delete has no document, and a rescued record is bound for quarantine already.
+    const records = batch.records.filter(({ action, rescued }) => action !== 'delete' && rescued === undefined)
+    const held = { batch, unfinished: records.length }
+    batch.restore = undefined
+    this.held.push(held)
+    this.heldRecords += batch.records.length
+    this.admitNext = done
+    this.scheduler.add(records.map((record) => ({ record, held, place: this.places++ })))
+  }
+
+  override _flush(done: TransformCallback): void {
+    this.finishUp = done
+    this.advance()
+  }
+
+  override _read(size: number): void {
+    this.isWanted = true
+    queueMicrotask(() => this.advance())
+    super._read(size)
+  }
+
+  override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.scheduler?.close()
+    done(error)
+  }
+
+  private apply({ record, held }: BatchJob, outcome: Outcome | undefined): void {
+    held.unfinished--
+    if (outcome === undefined) return
+    if (outcome.kind === 'passed') record.doc = outcome.doc
+    else if ('failure' in outcome) {
+      outcome.failure.stage = this.code.name
+      record.receipt.quarantine(record, outcome.failure)
+    } else record.receipt.drop(record)
+  }
+
+  private advance(): void {
+    if (this.destroyed) return
+    while (this.held[0]?.unfinished === 0) {
+      const { batch } = this.held.shift()!
+      this.heldRecords -= batch.records.length
+      batch.records = batch.records.filter(({ receipt, slot }) => receipt.outcomes[slot] === IN_FLIGHT)
+      this.isWanted = this.push(batch)
+    }
+    const { admitNext, finishUp } = this
+    const hasRoom = this.heldRecords < MAX_HELD_RECORDS && this.held.length < MAX_HELD_BATCHES
+    if (admitNext !== undefined && this.isWanted && hasRoom && !this.scheduler!.isBusy) {
+      this.admitNext = undefined
+      admitNext()
+    } else if (finishUp !== undefined && this.held.length === 0) {
+      this.finishUp = undefined
+      this.scheduler?.close()
+      finishUp()
+    }
+  }
+}
+
+/** Runs your own code, sync or async, once on each record. Records leave in the order in which they came. */
+export function customStage<Doc = Record<string, unknown>>(options: CustomStageOptions<Doc>): Transform {
+  return new CustomStage(parseOptions(stageOptions, options))
+}

@@ -1,0 +1,66 @@
+import { Failure, invalid, quoted } from '../../record/failure.js'
+import { field } from '../../record/field.js'
+import { reader } from '../../record/identity.js'
+import type { IngestRecord } from '../../record/record.js'
+import { getKey, textOf, type Value } from '../../record/value.js'
+import { parseAddress } from '../../support/ip-address.js'
+import type { TimestampReader } from './timestamps.js'
+
+export type Check = (record: IngestRecord) => Failure | undefined
+
+type Judge = (value: Value, record: IngestRecord) => Value | Failure
+
+const MOST_BYTES_PER_CHARACTER = 4
+
+export function sizeCheck(limit: number): Check {
+  return ({ receipt: { origin }, slot }) => {
+    if ((origin.text?.(slot)?.length ?? Number.POSITIVE_INFINITY) * MOST_BYTES_PER_CHARACTER <= limit) return undefined
+    const size = origin.bytes(slot)?.length ?? 0
+    return size <= limit ? undefined : invalid('TooLarge', `the record is [${size}] bytes, over max_size of ${limit}`)
+  }
+}
+
+export function requiredCheck(path: string): Check {
+  const read = reader(path)
+  return (record) =>
+    (read(record) ?? getKey(record.doc, path) ?? '') === ''
+      ? invalid('MissingField', `the required field ${path} is missing or empty`)
+      : undefined
+}
+
+/** As in a mapping, any field may hold a list, and null is no value. */
+function judgeEach(judge: Judge, value: Value, record: IngestRecord): Value | Failure {
+  if (!Array.isArray(value)) return value === null ? null : judge(value, record)
+  const items = value.map((item) => judgeEach(judge, item, record))
+  return items.find((item) => item instanceof Failure) ?? (items as Value[])
+}
+
+/** Judges a field where it is present, and keeps what `judge` gives. A cluster reads the key `a.b` as that path too. */
+function valueCheck(path: string, judge: Judge): Check {
+  const target = field(path)
+  const isDotted = path.includes('.')
+  return (record) => {
+    const flat = isDotted ? getKey(record.doc, path) : undefined
+    if (flat !== undefined) {
+      const result = judgeEach(judge, flat, record)
+      if (result instanceof Failure) return result
+      record.doc[path] = result
+    }
+    const value = target.get(record) ?? null
+    const result = judgeEach(judge, value, record)
+    if (result instanceof Failure) return result
+    return result === value ? undefined : target.set(record, result)
+  }
+}
+
+export function addressCheck(path: string): Check {
+  return valueCheck(path, (value) =>
+    typeof value === 'string' && parseAddress(value) !== undefined
+      ? value
+      : invalid('InvalidIpAddress', `field ${path}: ${quoted(textOf(value))} is not an IP address`),
+  )
+}
+
+export function timestampCheck(path: string, timestamps: TimestampReader): Check {
+  return valueCheck(path, (value, record) => timestamps.resolve(path, value, record.receivedAt))
+}

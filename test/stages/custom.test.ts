@@ -1,0 +1,169 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { describe, expect, test } from 'vitest'
+import { customSink } from '../../src/flow/sink.js'
+import { invalid } from '../../src/record/failure.js'
+import { jsonText } from '../../src/record/json-writer.js'
+import { loadCustomStages } from '../../src/stages/custom/load.js'
+import { customStageOptions } from '../../src/stages/custom/options.js'
+import { customStage } from '../../src/stages/custom/stage.js'
+import { parse } from '../../src/stages/parse.js'
+import { until, workspace } from '../support/cli.js'
+import { ListSource, runTopology, startTopology } from '../support/topology.js'
+
+const numbered = (count) => Array.from({ length: count }, (_, n) => ({ n }))
+const start = (payloads, options, source = {}, sink = undefined) =>
+  startTopology(new ListSource(payloads, source), [parse(), customStage({ name: 'mine', ...options })], sink)
+const never = () => new Promise(() => {})
+
+describe('calls', () => {
+  test('keep source order under bounded concurrency, and run once each', async () => {
+    let [active, most, calls] = [0, 0, 0]
+    const run = async (doc) => {
+      calls++
+      most = Math.max(most, ++active)
+      await sleep((doc.n * 7) % 5)
+      active--
+      return { n: doc.n, seen: true }
+    }
+    const { docs } = await start(numbered(200), { run, concurrency: 8 }, { perBatch: 3 }).done
+    expect(docs).toEqual(numbered(200).map((doc) => ({ ...doc, seen: true })))
+    expect([most, calls]).toEqual([8, 200])
+  })
+
+  test('a stalled call times out alone, is aborted, and touches nothing later', async () => {
+    const kept = []
+    const run = (doc, context) => {
+      kept.push({ doc, context })
+      return doc.n === 1 ? never() : undefined
+    }
+    const topology = start(numbered(3), { run, timeout: 200 })
+    await until(() => kept.length === 3)
+    for (const { doc } of kept) doc.late = true
+    const { docs, letters } = await topology.done
+    expect(docs).toEqual([{ n: 0 }, { n: 2 }])
+    expect(letters).toMatchObject([{ failureClass: 'TIMEOUT', code: 'DeadlineExceeded', stage: 'mine' }])
+    expect(kept.map(({ context }) => context.signal.aborted)).toEqual([false, true, false])
+  })
+
+  test('an endless loop is interrupted, and its neighbours keep their time', async () => {
+    const calls = []
+    const run = async ({ n }) => {
+      calls.push(n)
+      while (n === 1 || n === 3);
+      await sleep(5)
+    }
+    const { docs, letters } = await start(numbered(5), { run, timeout: 400 }).done
+    expect(docs).toEqual([{ n: 0 }, { n: 2 }, { n: 4 }])
+    expect(letters.map(({ code }) => code)).toEqual(['BudgetExceeded', 'BudgetExceeded'])
+    expect(calls).toEqual([0, 1, 2, 3, 4])
+  })
+
+  test('can drop, reject and throw', async () => {
+    const run = ({ n }, { drop, reject }) => {
+      if (n === 0) drop()
+      if (n === 1) return reject('the card has expired', 'CardExpired')
+      if (n === 2) throw new Error('boom')
+      if (n === 3) throw invalid('Mine', 'no')
+      if (n === 4) throw Object.create(null)
+      return n === 5 ? null : undefined
+    }
+    const { totals, letters } = await start(numbered(7), { run }).done
+    expect(totals).toEqual({ read: 7, delivered: 1, dropped: 1, quarantined: 5 })
+    expect(letters.map(({ failureClass, code }) => `${failureClass} ${code}`)).toEqual([
+      'VALIDATION CardExpired',
+      'UNKNOWN StageError',
+      'VALIDATION Mine',
+      'UNKNOWN StageError',
+      'UNKNOWN UnwritableDocument',
+    ])
+  })
+
+  test('see bare numbers, which get their types back', async () => {
+    const texts = []
+    const write = async (records) => void texts.push(...records.map(({ doc }) => jsonText(doc)))
+    const run = (doc, { id, tenant }) => {
+      Object.assign(doc, { type: typeof doc.a, b: doc.b * 2, at: new Date(0), bytes: Buffer.from('hi'), id, tenant })
+    }
+    const input = '{"a":18.0,"b":1.5,"c":9007199254740993,"__proto__":{"x":1}}'
+    await start([input], { run }, { tenant_field: 'c' }, customSink({ name: 'texts', write })).done
+    expect(texts).toEqual([
+      '{"a":18.0,"b":3.0,"c":9007199254740993,"__proto__":{"x":1},"type":"number","at":"1970-01-01T00:00:00.000Z","bytes":"aGk=","id":"record-0","tenant":"9007199254740993"}',
+    ])
+  })
+
+  test('that leave something unwritable quarantine their record', async () => {
+    const spoil = [(doc) => doc, () => () => {}, () => new Date(Number.NaN), () => Promise.resolve()]
+    const { letters } = await start(numbered(4), { run: (doc) => Object.assign(doc, { x: spoil[doc.n](doc) }) }).done
+    expect(letters.map(({ code }) => code)).toEqual(Array(4).fill('UnwritableDocument'))
+  })
+
+  test('stop while the sink is stalled', async () => {
+    let calls = 0
+    let release = () => {}
+    const gate = new Promise((resolve) => {
+      release = resolve
+    })
+    const sink = customSink({ name: 'stalled', write: () => gate })
+    const topology = start(numbered(2000), { run: () => void calls++ }, { perBatch: 10 }, sink)
+    await sleep(300)
+    expect(calls).toBeLessThan(200)
+    release()
+    expect((await topology.done).totals.delivered).toBe(2000)
+  })
+})
+
+describe('outages', () => {
+  test('stalled calls among healthy ones are no outage', async () => {
+    const run = async ({ n }) => (n % 2 === 0 ? never() : undefined)
+    const topology = start(numbered(120), { run, timeout: 100, concurrency: 30 })
+    expect((await topology.done).totals).toMatchObject({ delivered: 60, quarantined: 60 })
+    expect(topology.source.ledger.log.lines).toEqual([])
+  })
+
+  test('a stage that says so pauses the source, and loses no record', async () => {
+    let isDown = true
+    const run = async (_doc, context) => (isDown ? context.unavailable() : undefined)
+    const topology = start(numbered(3000), { run }, { perBatch: 10 })
+    await until(() => topology.source.ledger.health.outages.has('stage mine'))
+    await sleep(200)
+    expect(topology.source.totals.read).toBeLessThan(200)
+    isDown = false
+    const { docs, letters } = await topology.done
+    expect([docs, letters]).toEqual([numbered(3000), []])
+    expect(topology.source.ledger.health.outages.size).toBe(0)
+  })
+
+  test.each(['sync', 'async', 'checked'])(
+    '%s failures in a row pause the source, and none is run twice',
+    async (kind) => {
+      let isDown = true
+      const calls = []
+      const call = ({ n }) => {
+        calls.push(n)
+        if (isDown) throw new Error('connection refused')
+      }
+      const run = kind === 'sync' ? call : async (doc) => call(doc)
+      const topology = start(numbered(1000), { run, healthy: kind === 'checked' ? () => !isDown : undefined })
+      await until(() => topology.source.ledger.health.outages.size > 0)
+      await sleep(100)
+      isDown = false
+      const { totals } = await topology.done
+      expect(totals.quarantined).toBeGreaterThanOrEqual(20)
+      expect(totals.quarantined).toBeLessThan(40)
+      expect(calls).toEqual(numbered(1000).map(({ n }) => n))
+    },
+  )
+})
+
+test('a stage loads from a module, or says why it cannot', async () => {
+  const dir = workspace({
+    'tag.mjs': 'export default (doc, { options }) => { doc.tag = options.tag }',
+    'empty.mjs': 'export const x = 1',
+  })
+  const load = (name) =>
+    loadCustomStages([customStageOptions.parse({ module: `${dir}/${name}`, options: { tag: 'a' } })])
+  const { docs } = await runTopology(new ListSource([{}]), [parse(), ...(await load('tag.mjs'))])
+  expect(docs).toEqual([{ tag: 'a' }])
+  await expect(load('empty.mjs')).rejects.toThrow('exports no stage')
+  await expect(load('absent.mjs')).rejects.toThrow('there is no file')
+})
