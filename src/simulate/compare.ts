@@ -38,6 +38,11 @@ function timestampOf(answer: Value): string | undefined {
   return typeof timestamp === 'string' ? timestamp : undefined
 }
 
+/** A response drops a fraction's last zeros, while a template shows its digits in threes. */
+function asInTemplates(timestamp: string | undefined): string | undefined {
+  return timestamp?.replace(/(?<=\.)\d+/, (digits) => digits.padEnd(Math.ceil(digits.length / 3) * 3, '0'))
+}
+
 /** Simulates a request on a cluster and here. Each document gets the cluster's time, so that clocks do not differ. */
 export async function compare(
   cluster: Cluster,
@@ -47,9 +52,12 @@ export async function compare(
 ): Promise<Comparison> {
   const { docs } = parseRequest(body)
   const theirs = await askCluster(cluster, body as Value)
-  const timestamps = Array.isArray(theirs.docs) ? theirs.docs.map(timestampOf) : []
+  const clocks = Array.isArray(theirs.docs) ? theirs.docs.map(timestampOf) : []
+  const timestamps = clocks.map(asInTemplates)
   const ours = await simulate(body, resources, { ...options, verbose: false, timestamps }).catch(refusal)
   if (theirs.error !== undefined && ours.error !== undefined)
     throw new ConfigError(String(childOf(ours.error, 'reason')))
-  return { documents: docs.length, differences: responseDifferences(theirs, ours) }
+  const isClock = ({ doc = -1, ...found }: Difference): boolean =>
+    found.cluster === clocks[doc] && found.lazaret === timestamps[doc]
+  return { documents: docs.length, differences: responseDifferences(theirs, ours).filter((found) => !isClock(found)) }
 }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest'
 import { parseJson } from '../../src/record/json-reader.js'
 import { jsonText } from '../../src/record/json-writer.js'
+import { compare } from '../../src/simulate/compare.js'
 import { responseDifferences } from '../../src/simulate/differences.js'
 import { refusal } from '../../src/simulate/errors.js'
 import { simulate } from '../../src/simulate/simulate.js'
@@ -122,4 +123,16 @@ it('finds differences of value, type and outcome, and no others', () => {
     '{"doc":0,"path":"_source.d","lazaret":null}',
     '{"doc":2,"path":"","cluster":"dropped","lazaret":"failed: no"}',
   ])
+})
+
+it("compares on the cluster's clock, in both of the forms that the cluster prints it", async () => {
+  const timestamp = '2026-09-11T08:00:00.03099343Z'
+  const _source = { rendered: '2026-09-11T08:00:00.030993430Z', copied: timestamp }
+  const body = JSON.stringify({ docs: [{ doc: { _index: '_index', _id: '_id', _source, _ingest: { timestamp } } }] })
+  const processors = [
+    { set: { field: 'rendered', value: '{{_ingest.timestamp}}' } },
+    { copy: { source_field: '_ingest.timestamp', target_field: 'copied' } },
+  ]
+  const cluster = { request: async () => ({ status: 200, body }) }
+  expect(await compare(cluster, request(processors, {}), {})).toEqual({ documents: 1, differences: [] })
 })
