@@ -79,6 +79,8 @@ export function staticCall(node: ExpressionOf['staticCall'], scope: Scope): Type
 export function staticField(node: ExpressionOf['staticField'], scope: Scope): Typed {
   const constant = staticsOf(node.type, 'constants').find(({ name }) => name === node.name)
   if (constant === undefined) throw scope.mistake(node, `${node.type}.${node.name} is not supported`)
+  // A collection can be changed, so records must not share one.
+  if (['List', 'Map', 'Set'].includes(constant.returns)) return callStatic(constant, [], scope)
   return { code: js`${generate<Value>(invocation(constant, undefined, []))}`, type: constant.returns }
 }
 

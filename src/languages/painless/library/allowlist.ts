@@ -1,3 +1,4 @@
+import { bigDecimalClasses } from './big-decimal.js'
 import { bigIntegerClass } from './big-integer.js'
 import { byteClasses } from './bytes.js'
 import { characterClass } from './character.js'
@@ -12,6 +13,7 @@ import { mathClasses } from './math.js'
 import { numberClasses } from './numbers.js'
 import { objectClasses } from './object.js'
 import { optionalClasses } from './optional.js'
+import { queueClasses } from './queues.js'
 import { regexClasses } from './regex.js'
 import { streamClasses } from './stream.js'
 import { stringClasses } from './string.js'
@@ -29,6 +31,7 @@ export function allowlist(): JavaClass[] {
     ...listClasses(),
     ...mapClasses(),
     ...collectionClasses(),
+    ...queueClasses(),
     ...numberClasses(),
     characterClass(),
     ...textBuilderClasses(),
@@ -40,6 +43,7 @@ export function allowlist(): JavaClass[] {
     ...mathClasses(),
     ...byteClasses(),
     bigIntegerClass(),
+    ...bigDecimalClasses(),
     ...dateTimeClasses(),
     ...durationClasses(),
     ...zoneClasses(),

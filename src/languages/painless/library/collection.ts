@@ -31,7 +31,7 @@ export function addAll(collection: Collection, items: readonly Value[]): boolean
   return isChanged
 }
 
-export function contains(collection: Collection, item: Value): boolean {
+function contains(collection: Collection, item: Value): boolean {
   return Array.isArray(collection) ? indexIn(collection, item) >= 0 : collection.has(item)
 }
 
@@ -111,7 +111,10 @@ function collectionMethods(): MethodTable {
     'size():int': sizeOf,
     'isEmpty():boolean': (self) => sizeOf(self) === 0,
     'contains(def):boolean': contains,
-    'containsAll(Collection):boolean': (self, items) => items.every((item) => contains(self, item)),
+    'containsAll(Collection):boolean': (self, items) => {
+      const held = new JavaSet(itemsOf(self))
+      return items.every((item) => held.has(item))
+    },
     'add(def):boolean': addTo,
     'addAll(Collection):boolean': addAll,
     'removeIf(Function):boolean': (self, test) => removeWhere(self, predicate(test)),
@@ -188,7 +191,13 @@ export function collectionClasses(): JavaClass[] {
       methods: methods<JavaIterator>()({
         'hasNext():boolean': (self) => self.hasNext(),
         'next():def': (self) => self.next(),
-        'remove()': (self) => self.remove(),
+        'remove():def': (self) => {
+          self.remove()
+          return null
+        },
+        'forEachRemaining(Function)': (self, action) => {
+          while (self.hasNext()) action(self.next())
+        },
       }),
     },
   ]

@@ -1,6 +1,6 @@
-import type { Value } from '../../../record/value.js'
+import { isNumber, type Value } from '../../../record/value.js'
 import { allocate, checkTextLength } from '../runtime/budget.js'
-import { asDouble, asInt, asLong, classNameOf, DOUBLE, FLOAT, INT, isNumber, LONG, rankOf } from '../runtime/casts.js'
+import { asDouble, asInt, asLong, classNameOf, DOUBLE, FLOAT, INT, LONG, rankOf } from '../runtime/casts.js'
 import { JavaException } from '../runtime/objects.js'
 import { show } from '../runtime/text.js'
 import { characterText } from './character.js'
@@ -20,7 +20,7 @@ function scaled(size: number, places: number): bigint {
   return (BigInt(digits) / 10n ** BigInt(-shift - 1) + 5n) / 10n
 }
 
-function withPoint(digits: string, places: number): string {
+export function withPoint(digits: string, places: number): string {
   const padded = digits.padStart(places + 1, '0')
   return places === 0 ? padded : `${padded.slice(0, -places)}.${padded.slice(-places)}`
 }

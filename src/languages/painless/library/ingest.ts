@@ -1,13 +1,20 @@
-import { quoted } from '../../../record/failure.js'
+import { Failure, quoted } from '../../../record/failure.js'
 import { dynamicField, type Field } from '../../../record/field.js'
-import type { Value } from '../../../record/value.js'
+import { parseJson } from '../../../record/json-reader.js'
+import { jsonText } from '../../../record/json-writer.js'
+import { getKey, isFields, type Value } from '../../../record/value.js'
 import { type Network, parseAddress, parseNetwork } from '../../../support/ip-address.js'
 import { memoize } from '../../../support/memoize.js'
 import { asString } from '../runtime/casts.js'
+import { orderedKeys } from '../runtime/key-order.js'
+import { keyValue } from '../runtime/keys.js'
 import { illegalArgument, JavaObject, unsupported } from '../runtime/objects.js'
 import { edit, kept, run } from '../runtime/run.js'
+import { show } from '../runtime/text.js'
 import { instanceOf, type JavaClass, methods, statics } from './declare.js'
+import { copyBetween } from './list.js'
 import { Named } from './named.js'
+import { nowMillis } from './time/temporal.js'
 
 /** The class that holds `$(…)` and `field(…)`. No script can spell its name. */
 export const GLOBALS = '<global>'
@@ -48,7 +55,7 @@ class WriteField extends JavaObject {
   /** A key that holds the dots itself counts too. */
   read(): Value | undefined {
     const nested = this.field.get(run.record!)
-    return nested === undefined && this.path.includes('.') ? run.record!.doc[this.path] : nested
+    return nested === undefined && this.path.includes('.') ? getKey(run.record!.doc, this.path) : nested
   }
 
   values(): Value[] {
@@ -71,6 +78,23 @@ class WriteField extends JavaObject {
 function itemAt(field: WriteField, index: number, fallback: Value): Value {
   const item = field.values()[index]
   return item === undefined ? fallback : item
+}
+
+function unlessFailed<T>(result: T | Failure): T {
+  if (result instanceof Failure) throw illegalArgument(result.message)
+  return result
+}
+
+/** A copy that JSON can hold, within the budget, with its keys in Java's order. */
+function plainCopy(value: Value): Value {
+  kept(value)
+  if (value instanceof JavaObject) {
+    const stored = value.stored()
+    return stored === undefined || stored === value ? value.toJSON() : plainCopy(stored)
+  }
+  if (Array.isArray(value)) return value.map(plainCopy)
+  if (!isFields(value)) return value
+  return Object.fromEntries(orderedKeys(value).map((name) => [show(keyValue(name)), plainCopy(value[name]!)]))
 }
 
 export function ingestClasses(): JavaClass[] {
@@ -105,6 +129,21 @@ export function ingestClasses(): JavaClass[] {
       statics: statics({
         'field(String):WriteField': (path) => new WriteField(path),
         '$(String,def):def': (path, fallback) => itemAt(new WriteField(path), 0, fallback),
+      }),
+    },
+    {
+      name: 'System',
+      statics: statics({
+        'currentTimeMillis():long': nowMillis,
+        'nanoTime():long': () => BigInt(nowMillis()) * 1_000_000n,
+        'arraycopy(Array,int,Array,int,int)': copyBetween,
+      }),
+    },
+    {
+      name: 'Json',
+      statics: statics({
+        'load(String):def': (text) => unlessFailed(parseJson(text)),
+        'dump(def):String': (value) => unlessFailed(jsonText(plainCopy(value))),
       }),
     },
     // Its methods are made for each script, from the processors of the same names.

@@ -8,9 +8,10 @@ import { mapOf } from '../runtime/maps.js'
 import { checkIndex, checkRange, JavaArray } from '../runtime/objects.js'
 import { edit, kept } from '../runtime/run.js'
 import { show } from '../runtime/text.js'
-import { addAll, end, refill } from './collection.js'
+import { addAll, refill } from './collection.js'
 import { aliases, family, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { orderOf, reversed } from './functions.js'
+import { getByPath } from './map.js'
 import { extreme, Stream } from './stream.js'
 
 /** A sub-list is a copy. This remembers its place, for the idiom `list.subList(a, b).clear()`. */
@@ -45,16 +46,10 @@ function listMethods(): MethodTable {
     'size():int': (list) => list.length,
     'getLength():int': (list) => list.length,
     'get(int):def': (list, index) => list[checkIndex(index, list.length)],
-    'getFirst():def': (list) => end(list, 0),
-    'getLast():def': (list) => end(list, -1),
     'set(int,def):def': replaceAt,
     'add(int,def)': (list, index, item) => edit(list).splice(checkIndex(index, list.length + 1), 0, kept(item)),
-    'addFirst(def)': (list, item) => edit(list).unshift(kept(item)),
-    'addLast(def)': (list, item) => edit(list).push(kept(item)),
     'addAll(int,Collection):boolean': insert,
     'remove(int):def': removeAt,
-    'removeFirst():def': (list) => removeAt(list, 0),
-    'removeLast():def': (list) => removeAt(list, list.length - 1),
     'indexOf(def):int': indexIn,
     'lastIndexOf(def):int': (list, sought) => list.findLastIndex((item) => equals(sought, item)),
     'sort(def)': sort,
@@ -64,6 +59,8 @@ function listMethods(): MethodTable {
         list.map((item) => kept(change(item))),
       ),
     'clone():def': copyOf,
+    'getByPath(String):def': getByPath,
+    'getByPath(String,def):def': getByPath,
     'listIterator():ListIterator': (list) => new ListIterator(list),
     'subList(int,int):List': (list, start, stop) => {
       checkRange(start, stop, list.length)
@@ -139,18 +136,36 @@ function arraysStatics(): MethodTable {
   })
 }
 
-export function listClasses(): JavaClass[] {
-  const list: JavaClass = { name: 'List', parents: ['Collection'], test: Array.isArray, methods: listMethods() }
-  const constructors = statics({
+export function listConstructors(): MethodTable {
+  return statics({
     'new():List': () => [],
     'new(def):List': (start) => (isInt(start) ? [] : copyOf(itemsOf(start))),
   })
+}
+
+export function copyBetween(source: JavaArray, from: number, target: JavaArray, to: number, length: number): void {
+  checkRange(from, from + length, source.items.length, 'Array')
+  checkRange(to, to + length, target.items.length, 'Array')
+  const items = source.items.slice(from, from + length)
+  for (let i = 0; i < length; i++) edit(target.items)[to + i] = asElement(target, items[i]!)
+}
+
+export function listClasses(): JavaClass[] {
+  const list: JavaClass = { name: 'List', parents: ['Collection'], test: Array.isArray, methods: listMethods() }
   return [
     list,
-    ...aliases(list, 'ArrayList LinkedList Vector', constructors),
+    ...aliases(list, 'ArrayList Vector', listConstructors()),
     ...aliases(list, 'AbstractList AbstractCollection'),
     { name: 'Array', test: instanceOf(JavaArray) },
     { name: 'Arrays', statics: arraysStatics() },
-    { name: 'Collections', statics: collectionsStatics() },
+    {
+      name: 'Collections',
+      statics: collectionsStatics(),
+      constants: statics({
+        'EMPTY_LIST():List': () => [],
+        'EMPTY_MAP():Map': () => ({}),
+        'EMPTY_SET():Set': () => new JavaSet(),
+      }),
+    },
   ]
 }

@@ -1,3 +1,5 @@
+import { quoted } from '../../../record/failure.js'
+import { childOf } from '../../../record/field.js'
 import { type Fields, isFields, keysOf, type Value } from '../../../record/value.js'
 import { counted } from '../runtime/budget.js'
 import { asBoolean, cannotCast, isInt } from '../runtime/casts.js'
@@ -15,7 +17,8 @@ import {
   orderedMap,
   sortedOrder,
 } from '../runtime/maps.js'
-import { type Call, Lambda, nullPointer } from '../runtime/objects.js'
+import { type Call, illegalArgument, Lambda, nullPointer } from '../runtime/objects.js'
+import { kept } from '../runtime/run.js'
 import { end } from './collection.js'
 import { aliases, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { comparing, orderOf } from './functions.js'
@@ -47,6 +50,12 @@ function forEach(map: Fields, action: Call): Fields {
   return map
 }
 
+export function getByPath(root: Value, path: string, fallback?: Value): Value {
+  const found = path.split('.').reduce<Value | undefined>(childOf, root)
+  if (found === undefined && fallback === undefined) throw illegalArgument(`found no value at ${quoted(path)}`)
+  return found === undefined ? fallback! : found
+}
+
 function isEmpty(map: Fields): boolean {
   for (const name in map) if (map[name] !== undefined) return false
   return true
@@ -66,6 +75,8 @@ function mapMethods(): MethodTable {
     'isEmpty():boolean': isEmpty,
     'getOrDefault(def,def):def': (map, key, fallback) => (mapHas(map, key) ? mapGet(map, key) : fallback),
     'containsValue(def):boolean': (map, value) => keysOf(map).some((name) => equals(value, map[name]!)),
+    'getByPath(String):def': getByPath,
+    'getByPath(String,def):def': getByPath,
     'putAll(Map)': putAll,
     'putIfAbsent(def,def):def': (map, key, value) => mapGet(map, key) ?? mapPut(map, key, value),
     'replace(def,def):def': (map, key, value) => (mapHas(map, key) ? mapPut(map, key, value) : null),
@@ -74,7 +85,9 @@ function mapMethods(): MethodTable {
       if (matches) mapRemove(map, key)
       return matches
     },
-    'clear()': (map) => keysOf(map).map((name) => mapRemove(map, name)),
+    'clear()': (map) => {
+      for (const name of keysOf(map)) mapRemove(map, name)
+    },
     'compute(def,Function):def': (map, key, change) => putOrRemove(map, key, change(key, mapGet(map, key))),
     'computeIfAbsent(def,Function):def': (map, key, create) => {
       const value = mapGet(map, key) ?? create(key)
@@ -154,7 +167,7 @@ export function mapClasses(): JavaClass[] {
   }
   return [
     map,
-    ...aliases(map, 'HashMap', constructors()),
+    ...aliases(map, 'HashMap Hashtable', constructors()),
     ...aliases(map, 'LinkedHashMap', constructors(insertionOrder)),
     ...aliases(map, 'TreeMap', constructors(sortedOrder())),
     ...aliases(map, 'AbstractMap SortedMap'),
@@ -162,7 +175,7 @@ export function mapClasses(): JavaClass[] {
     ...aliases(
       entry,
       'AbstractMap.SimpleEntry AbstractMap.SimpleImmutableEntry',
-      statics({ 'new(def,def):Map.Entry': (key, value) => new MapEntry(key, value) }),
+      statics({ 'new(def,def):Map.Entry': (key, value) => new MapEntry(kept(key), kept(value)) }),
     ),
   ]
 }

@@ -1,6 +1,6 @@
 import { quoted } from '../../../record/failure.js'
 import { parseDouble, parseLong } from '../../../record/number-text.js'
-import { doubleText, float, type Value } from '../../../record/value.js'
+import { doubleText, float, isNumber, type Value } from '../../../record/value.js'
 import { divisor } from '../runtime/arithmetic.js'
 import {
   asBoolean,
@@ -11,7 +11,6 @@ import {
   castToInt,
   castToLong,
   classNameOf,
-  isNumber,
   MAX_LONG,
   MIN_LONG,
   type Whole,

@@ -1,5 +1,4 @@
-import type { Value } from '../../../record/value.js'
-import { isNumber } from '../runtime/casts.js'
+import { isNumber, type Value } from '../../../record/value.js'
 import { isCollection } from '../runtime/collections.js'
 import { compare, equals } from '../runtime/equality.js'
 import { hashOf } from '../runtime/key-order.js'

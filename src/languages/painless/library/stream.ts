@@ -20,6 +20,7 @@ export class Stream extends JavaObject {
     readonly element = 'def',
   ) {
     super()
+    allocateItems(16)
   }
 
   list(): Value[] {
@@ -175,10 +176,7 @@ export function streamClasses(): JavaClass[] {
   const creators = statics({
     'empty():Stream': () => new Stream([]),
     'of(def):Stream': (value) => new Stream(value instanceof JavaArray ? value.items : [value]),
-    'concat(Stream,Stream):Stream': (head: Stream, tail: Stream) => {
-      allocateItems(8)
-      return head.with(flatMapped([head, tail], expanded))
-    },
+    'concat(Stream,Stream):Stream': (head: Stream, tail: Stream) => head.with(flatMapped([head, tail], expanded)),
   })
   const stream = { name: 'Stream', test: instanceOf(Stream), methods: streamMethods(), statics: creators }
   const ranges = statics({

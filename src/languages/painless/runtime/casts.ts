@@ -1,4 +1,4 @@
-import { double, float, long, TypedNumber, type Value } from '../../../record/value.js'
+import { double, float, isNumber, long, TypedNumber, type Value } from '../../../record/value.js'
 import { Char, char, JavaException, JavaObject, nullPointer, StringBuilder } from './objects.js'
 
 /** A long that is not boxed: a safe integer, or a `bigint` beyond that. */
@@ -25,10 +25,6 @@ export function rankOf(value: Value): number {
   if (value instanceof TypedNumber) return value.kind === 'long' ? LONG : value.kind === 'float' ? FLOAT : DOUBLE
   if (typeof value === 'bigint') return value >= MIN_LONG && value <= MAX_LONG ? LONG : NOT_NUMERIC
   return value instanceof Char ? INT : NOT_NUMERIC
-}
-
-export function isNumber(value: Value): value is number | bigint | TypedNumber {
-  return typeof value === 'number' || typeof value === 'bigint' || value instanceof TypedNumber
 }
 
 export function classNameOf(value: Value): string {

@@ -1,7 +1,7 @@
-import { getKey, isFields, keysOf, type Value } from '../../../record/value.js'
+import { getKey, isFields, isNumber, keysOf, type Value } from '../../../record/value.js'
 import { difference } from './arithmetic.js'
 import { step } from './budget.js'
-import { asDouble, cannotCast, classNameOf, isNumber, NOT_NUMERIC, rankOf } from './casts.js'
+import { asDouble, cannotCast, classNameOf, NOT_NUMERIC, rankOf } from './casts.js'
 import { JavaObject } from './objects.js'
 
 /** Java's `equals`, by which the int 1 is not the long 1. */

@@ -162,5 +162,6 @@ export class Lambda extends JavaObject {
 
   constructor(readonly call: Call) {
     super()
+    allocateItems(4)
   }
 }

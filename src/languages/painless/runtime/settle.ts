@@ -1,7 +1,7 @@
 import { Failure, failed } from '../../../record/failure.js'
 import { MAX_DEPTH } from '../../../record/json-reader.js'
 import { type Fields, isFields, putKey, type Value } from '../../../record/value.js'
-import { overBudget, resetBudget, step } from './budget.js'
+import { allocate, overBudget, resetBudget, step } from './budget.js'
 import { KEY_MARK, keyValue } from './keys.js'
 import { JavaException, JavaObject } from './objects.js'
 import { run } from './run.js'
@@ -27,6 +27,7 @@ function settleEntry(map: Fields, name: string, depth: number): void {
 
 function settleValue(value: Value, depth: number): Value {
   step()
+  if (typeof value === 'string') allocate(value.length)
   if (typeof value !== 'object' || value === null) return value
   if (depth > MAX_DEPTH) throw overBudget(`left a value that holds itself or is nested over ${MAX_DEPTH} levels deep`)
   if (Array.isArray(value)) {
@@ -57,6 +58,8 @@ export function settle(doc: Fields): Failure | undefined {
       if (typeof doc[name] === 'object' || run.keys !== undefined) settleEntry(doc, name, 1)
     } catch (thrown) {
       putKey(doc, name, undefined)
+      // The other fields get one fresh budget between them.
+      if (failure === undefined) resetBudget()
       if (failure?.failureClass !== 'TIMEOUT') failure = failureOf(thrown)
     }
   }

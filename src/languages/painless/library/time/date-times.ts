@@ -237,6 +237,5 @@ export function dateTimeClasses(): JavaClass[] {
         'from(Instant):Date': (instant: Temporal) => atEpochMillis('Date', epochMillis(instant)),
       }),
     },
-    { name: 'System', statics: statics({ 'currentTimeMillis():long': nowMillis }) },
   ]
 }

@@ -1,5 +1,10 @@
 import { quoted } from '../../../../record/failure.js'
+import type { Value } from '../../../../record/value.js'
 import { MAX_OFFSET, offsetZone, UTC, type Zone, zoneOf } from '../../../dates/zone.js'
+import { counted } from '../../runtime/budget.js'
+import { asString } from '../../runtime/casts.js'
+import { JavaSet } from '../../runtime/collections.js'
+import { mapGet } from '../../runtime/maps.js'
 import { ValueObject } from '../../runtime/objects.js'
 import { show } from '../../runtime/text.js'
 import { aliases, instanceOf, type JavaClass, methods, statics } from '../declare.js'
@@ -17,6 +22,31 @@ export class ZoneId extends ValueObject {
   }
 }
 
+// biome-ignore format: a table
+const SHORT_IDS = {
+  ACT: 'Australia/Darwin', AET: 'Australia/Sydney', AGT: 'America/Argentina/Buenos_Aires', ART: 'Africa/Cairo',
+  AST: 'America/Anchorage', BET: 'America/Sao_Paulo', BST: 'Asia/Dhaka', CAT: 'Africa/Harare', CNT: 'America/St_Johns',
+  CST: 'America/Chicago', CTT: 'Asia/Shanghai', EAT: 'Africa/Addis_Ababa', ECT: 'Europe/Paris', EST: '-05:00',
+  HST: '-10:00', IET: 'America/Indiana/Indianapolis', IST: 'Asia/Kolkata', JST: 'Asia/Tokyo', MIT: 'Pacific/Apia',
+  MST: '-07:00', NET: 'Asia/Yerevan', NST: 'Pacific/Auckland', PLT: 'Asia/Karachi', PNT: 'America/Phoenix',
+  PRT: 'America/Puerto_Rico', PST: 'America/Los_Angeles', SST: 'Pacific/Guadalcanal', VST: 'Asia/Ho_Chi_Minh',
+}
+
+/** Scripts only ask it whether a name is known, and Intl lists just one of each zone's names. */
+class AvailableZones extends JavaSet {
+  override has(id: Value): boolean {
+    return typeof id === 'string' && /^(?:\w+\/.+|UTC|GMT|[CEMW]ET)$/.test(id) && zoneOf(id) !== undefined
+  }
+
+  override unorderedNames(): string[] {
+    return counted(Intl.supportedValuesOf('timeZone'))
+  }
+
+  override size(): number {
+    return this.unorderedNames().length
+  }
+}
+
 function zoneNamed(id: string): ZoneId {
   const zone = zoneOf(id)
   if (zone === undefined) throw dateTimeError(`unknown time zone ${quoted(id)}`, 'ZoneRulesException')
@@ -31,7 +61,14 @@ export function zoneClasses(): JavaClass[] {
   const zone: JavaClass = {
     name: 'ZoneId',
     test: instanceOf(ZoneId),
-    statics: statics({ 'of(String):ZoneId': zoneNamed, 'systemDefault():ZoneId': () => zoneNamed('UTC') }),
+    constants: statics({ 'SHORT_IDS():Map': () => ({ ...SHORT_IDS }) }),
+    statics: statics({
+      'of(String):ZoneId': zoneNamed,
+      'of(String,Map):ZoneId': (id, names) => zoneNamed(asString(mapGet(names, id) ?? id)),
+      'from(Temporal):ZoneId': (temporal: Temporal) => new ZoneId(temporal.having('zone').zone),
+      'systemDefault():ZoneId': () => zoneNamed('UTC'),
+      'getAvailableZoneIds():Set': () => new AvailableZones(),
+    }),
     methods: methods<ZoneId>()({
       'getId():String': ({ zone }) => zone.id,
       'getID():String': ({ zone }) => zone.id,

@@ -1,0 +1,143 @@
+import { quoted } from '../../../record/failure.js'
+import { numberOf } from '../../../record/json-reader.js'
+import type { Value } from '../../../record/value.js'
+import { divisor } from '../runtime/arithmetic.js'
+import { overBudget } from '../runtime/budget.js'
+import { JavaException, JavaObject } from '../runtime/objects.js'
+import { show } from '../runtime/text.js'
+import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
+import { withPoint } from './format.js'
+import { isNamed, Named } from './named.js'
+
+/** It keeps each operation quick. */
+const MAX_DIGITS = 1000
+
+function checkDigits(count: number): void {
+  if (Math.abs(count) > MAX_DIGITS) throw overBudget(`made a number of more than ${MAX_DIGITS} digits`)
+}
+
+function powerOfTen(exponent: number): bigint {
+  checkDigits(exponent)
+  return 10n ** BigInt(exponent)
+}
+
+const size = (value: bigint): bigint => (value < 0n ? -value : value)
+
+/** Whether an inexact quotient moves away from zero. `half` compares its remainder with one half. */
+const ROUNDINGS: Readonly<Record<string, (isNegative: boolean, half: number, isOdd: boolean) => boolean>> = {
+  UP: () => true,
+  DOWN: () => false,
+  CEILING: (isNegative) => !isNegative,
+  FLOOR: (isNegative) => isNegative,
+  HALF_UP: (_, half) => half >= 0,
+  HALF_DOWN: (_, half) => half > 0,
+  HALF_EVEN: (_, half, isOdd) => half > 0 || (half === 0 && isOdd),
+}
+
+/** `digits` over ten to the `scale`. The scale is never negative, so its text never has an exponent. */
+class BigDecimal extends JavaObject {
+  readonly className = 'BigDecimal'
+  readonly digits: bigint
+  readonly scale: number
+
+  constructor(digits: bigint, scale: number) {
+    super()
+    this.digits = scale < 0 ? digits * powerOfTen(-scale) : digits
+    this.scale = Math.max(scale, 0)
+    checkDigits(Math.max(String(this.digits).length, scale))
+  }
+
+  /** Its digits at the larger of the two scales. */
+  alignedWith({ scale }: BigDecimal): bigint {
+    return this.digits * powerOfTen(Math.max(scale - this.scale, 0))
+  }
+
+  override stored(): Value {
+    return numberOf(this.toString(), this.scale > 0)
+  }
+
+  override equals(other: Value): boolean {
+    return other instanceof BigDecimal && other.digits === this.digits && other.scale === this.scale
+  }
+
+  override compare(other: Value): number | undefined {
+    return other instanceof BigDecimal
+      ? Math.sign(Number(this.alignedWith(other) - other.alignedWith(this)))
+      : undefined
+  }
+
+  override toString(): string {
+    return (this.digits < 0n ? '-' : '') + withPoint(String(size(this.digits)), this.scale)
+  }
+}
+
+function parse(value: Value): BigDecimal {
+  const text = show(value)
+  const [, whole, fraction = '', exponent = 0] = /^([+-]?(?=\.?\d)\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text) ?? []
+  if (whole === undefined || text.length > MAX_DIGITS)
+    throw new JavaException('NumberFormatException', `For input string: ${quoted(text)}`)
+  return new BigDecimal(BigInt(whole + fraction), fraction.length - Number(exponent))
+}
+
+function sum(left: BigDecimal, right: BigDecimal, sign: bigint): BigDecimal {
+  return new BigDecimal(left.alignedWith(right) + sign * right.alignedWith(left), Math.max(left.scale, right.scale))
+}
+
+function divide(left: BigDecimal, right: BigDecimal, scale: number, { name }: Named): BigDecimal {
+  const top = left.alignedWith(right) * powerOfTen(Math.max(scale, 0))
+  const bottom = divisor(right.alignedWith(left)) * powerOfTen(Math.max(-scale, 0))
+  const quotient = top / bottom
+  const rest = size(top % bottom)
+  const isNegative = top * bottom < 0n
+  const moves = rest > 0n && ROUNDINGS[name]!(isNegative, Number(2n * rest - size(bottom)), quotient % 2n !== 0n)
+  return new BigDecimal(moves ? quotient + (isNegative ? -1n : 1n) : quotient, scale)
+}
+
+function stripped({ digits, scale }: BigDecimal): BigDecimal {
+  return scale > 0 && digits % 10n === 0n
+    ? stripped(new BigDecimal(digits / 10n, scale - 1))
+    : new BigDecimal(digits, scale)
+}
+
+export function bigDecimalClasses(): JavaClass[] {
+  const whole = ({ digits, scale }: BigDecimal): bigint => digits / powerOfTen(scale)
+  return [
+    {
+      name: 'BigDecimal',
+      parents: ['Comparable'],
+      test: instanceOf(BigDecimal),
+      constants: statics({
+        'ZERO():BigDecimal': () => parse(0),
+        'ONE():BigDecimal': () => parse(1),
+        'TEN():BigDecimal': () => parse(10),
+      }),
+      statics: statics({ 'new(def):BigDecimal': parse, 'valueOf(def):BigDecimal': parse }),
+      methods: methods<BigDecimal>()({
+        'add(BigDecimal):def': (self, other: BigDecimal) => sum(self, other, 1n),
+        'subtract(BigDecimal):def': (self, other: BigDecimal) => sum(self, other, -1n),
+        'multiply(BigDecimal):def': ({ digits, scale }, other: BigDecimal) =>
+          new BigDecimal(digits * other.digits, scale + other.scale),
+        'divide(BigDecimal,int,RoundingMode):def': divide,
+        'setScale(int,RoundingMode):def': (self, scale, mode: Named) => divide(self, parse(1), scale, mode),
+        'movePointLeft(int):def': ({ digits, scale }, places) => new BigDecimal(digits, scale + places),
+        'movePointRight(int):def': ({ digits, scale }, places) => new BigDecimal(digits, scale - places),
+        'stripTrailingZeros():def': stripped,
+        'negate():def': ({ digits, scale }) => new BigDecimal(-digits, scale),
+        'abs():def': ({ digits, scale }) => new BigDecimal(size(digits), scale),
+        'signum():int': ({ digits }) => Math.sign(Number(digits)),
+        'intValue():int': (self) => Number(BigInt.asIntN(32, whole(self))),
+        'longValue():long': (self) => BigInt.asIntN(64, whole(self)),
+        'floatValue():float': (self) => Number(self.toString()),
+        'doubleValue():double': (self) => Number(self.toString()),
+        'toPlainString():String': (self) => self.toString(),
+      }),
+    },
+    {
+      name: 'RoundingMode',
+      test: isNamed('RoundingMode'),
+      constants: family(Object.keys(ROUNDINGS), (name) => ({
+        [`${name}():RoundingMode`]: () => new Named('RoundingMode', name),
+      })),
+    },
+  ]
+}

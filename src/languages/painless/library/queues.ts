@@ -1,0 +1,66 @@
+import type { Value } from '../../../record/value.js'
+import { edit, kept } from '../runtime/run.js'
+import { end } from './collection.js'
+import { aliases, type JavaClass, methods, statics } from './declare.js'
+import { listConstructors } from './list.js'
+
+/** Queues and stacks are lists. A `Stack` keeps its top at the end, and a deque at the start. */
+const stacks = new WeakSet<Value[]>()
+
+function addFirst(list: Value[], item: Value): boolean {
+  return edit(list).unshift(kept(item)) > 0
+}
+
+function addLast(list: Value[], item: Value): boolean {
+  return edit(list).push(kept(item)) > 0
+}
+
+function take(list: Value[], index: 0 | -1): Value {
+  const item = end(list, index)
+  edit(list).splice(index, 1)
+  return item
+}
+
+export function queueClasses(): JavaClass[] {
+  const deque: JavaClass = {
+    name: 'Deque',
+    parents: ['List'],
+    test: Array.isArray,
+    methods: methods<Value[]>()({
+      'addFirst(def)': addFirst,
+      'addLast(def)': addLast,
+      'offer(def):boolean': addLast,
+      'offerFirst(def):boolean': addFirst,
+      'offerLast(def):boolean': addLast,
+      'push(def):def': (list, item) => {
+        const add = stacks.has(list) ? addLast : addFirst
+        add(list, item)
+        return item
+      },
+      'pop():def': (list) => take(list, stacks.has(list) ? -1 : 0),
+      'remove():def': (list) => take(list, 0),
+      'removeFirst():def': (list) => take(list, 0),
+      'removeLast():def': (list) => take(list, -1),
+      'poll():def': (list) => edit(list).shift(),
+      'pollFirst():def': (list) => edit(list).shift(),
+      'pollLast():def': (list) => edit(list).pop(),
+      'peek():def': (list) => (stacks.has(list) ? end(list, -1) : list[0]),
+      'peekFirst():def': (list) => list[0],
+      'peekLast():def': (list) => list.at(-1),
+      'getFirst():def': (list) => end(list, 0),
+      'getLast():def': (list) => end(list, -1),
+      'empty():boolean': (list) => list.length === 0,
+    }),
+  }
+  const newStack = (): Value[] => {
+    const stack: Value[] = []
+    stacks.add(stack)
+    return stack
+  }
+  return [
+    deque,
+    ...aliases(deque, 'ArrayDeque LinkedList', listConstructors()),
+    ...aliases(deque, 'Queue'),
+    ...aliases(deque, 'Stack', statics({ 'new():Stack': newStack })),
+  ]
+}

@@ -1,0 +1,139 @@
+/** The document that every script below starts from. */
+export const DOCUMENT =
+  '{"i":7,"neg":-3,"d":2.5,"w":4.0,"long":5000000000,"big":9007199254740993,"s":"Hello, World","c":"H","n":null,' +
+  '"t":true,"l":[3,1,2],"names":["pear","fig","apple","fig"],"m":{"zeta":1,"k":"v","alpha":2,"z":null},' +
+  '"when":"2026-03-28T23:30:15.123456+01:00"}'
+
+export const PARAMS = { table: { a: { tags: ['x'] }, '1': 'one' }, scale: 1000 }
+
+/** A bare expression is stored in `ctx.r`. */
+export const asScript = (source) => (source.includes('ctx.r') ? source : `ctx.r = ${source}`)
+
+const lines = (text) => text.trim().split('\n')
+
+/** Scripts by subject. OpenSearch's answer to each is in answers.json, and the service tests check that it still is. */
+export const SCRIPTS = {
+  arithmetic: lines(String.raw`
+[2147483647 + 1, ctx.i * 1000000000, -2147483648 / -1, ctx.neg / 2, ctx.neg % 2, 1 << 33, -8 >>> 28, ~ctx.i]
+[Long.MAX_VALUE + 1, ctx.big * 3, ctx.big / 2, ctx.big % 10, ctx.long * ctx.long, 1L << 62, -1L >>> 1, ctx.big & 255]
+[1.1f + 2.2f, 1.1f * 1.1, ctx.i / 2.0, ctx.w * 2, 1e10, ctx.i % 2.5, -ctx.w, 0x1F, 017, 1.0f / 3]
+'' + 1.0 / 0 + ' ' + 0.0 / 0 + ' ' + 1e7 + ' ' + 1e-4 + ' ' + -0.0 + ' ' + 1e10f + ' ' + 100.0f
+[(int) 3e10, (long) -2.9, (int) ctx.big, (byte) 200, (short) 70000, (double) ctx.i, (float) ctx.d, (long) 1e19]
+ctx.i / 0
+ctx.long % 0
+ctx.n + 1
+int x = ctx.d; ctx.r = x
+long x = ctx.i; double y = x; float z = 3; ctx.r = [x * 1000000000, y, z]
+byte b = 1; b += 200; int i = 7; i /= 2.0; def d = 1; d += 1.5; ctx.i *= 1.5; ctx.r = [b, i, d, ctx.i]
+int i = 0; ctx.r = [i++, i++, ++i, i--, ctx.l[0]++, --ctx.l[0], ctx.m.zeta <<= 3]
+[(ctx.t ? 1 : 2.0) / 2, ctx.t ? 1 : 2.0, true & ctx.t, ctx.t ^ true, 1 + 2 + 'a' + 1 + 2]
+[ctx.i == 7L, ctx.w == 4, ctx.i.equals(7L), ctx.i === 7, ctx.big == 9007199254740992L, ctx.l == [3, 1, 2], ctx.m != [:]]
+[Math.max(1, 2), Math.abs(ctx.neg), Math.round(-2.5), Math.round(1e30), Math.pow(10, 9), Math.rint(2.5), Math.log10(1000)]
+char c = (char) 'a'; c++; ctx.r = [c + 1, '' + c, (String) c, (int) c, c > 97, ctx.s.charAt(0) == 72]
+`),
+  numbers: lines(String.raw`
+[Integer.parseInt('-12'), Integer.parseInt('ff', 16), Long.parseLong('9223372036854775807'), Long.decode('0x1F'), Integer.decode('-010')]
+Integer.parseInt('2147483648')
+Integer.parseInt(' 1')
+Long.parseLong('0x10')
+[Integer.toHexString(-1), Long.toHexString(ctx.big), Integer.toBinaryString(5), Long.toString(35, 36), Long.parseUnsignedLong('ffffffffffffffff', 16)]
+[Double.parseDouble(' 1e3 '), Float.parseFloat('1.1'), Boolean.parseBoolean('TRUE'), Double.isNaN(ctx.d), Integer.MIN_VALUE, Integer.bitCount(255)]
+[ctx.d.intValue(), ctx.i.longValue(), ctx.i.doubleValue(), ctx.w.toString(), ctx.i.compareTo(9), Integer.valueOf(3), Integer.reverseBytes(1)]
+[ctx.i instanceof Integer, ctx.long instanceof Long, ctx.w instanceof Double, ctx.n instanceof Object, ctx.l instanceof Collection, ctx.s instanceof CharSequence]
+[Character.isDigit(ctx.s.charAt(0)), Character.digit((char) 'f', 16), '' + Character.toLowerCase(ctx.s.charAt(0)), Character.isWhitespace(ctx.s.charAt(6))]
+new BigInteger('ffffffffffffffffff', 16).add(BigInteger.ONE).shiftRight(4).toString()
+new BigDecimal('2.675').multiply(BigDecimal.TEN).subtract(BigDecimal.valueOf(0.5)).setScale(1, RoundingMode.HALF_EVEN).toString()
+`),
+  strings: lines(String.raw`
+[ctx.s.substring(7), ctx.s.indexOf('o', 5), ctx.s.lastIndexOf('o'), ctx.s.replace('l', '$&'), ctx.s.replace('', '-'), '  a '.trim()]
+ctx.s.substring(5, 2)
+ctx.s.contains(1)
+[Arrays.asList('a,,b,'.splitOnToken(',')), Arrays.asList('a,b,c'.splitOnToken(',', 2)), ''.splitOnToken(',').length]
+[ctx.s.compareTo('Hello'), 'a'.compareToIgnoreCase('B'), 'straße'.equalsIgnoreCase('STRASSE'), ctx.s.hashCode(), ctx.s.empty, ctx.s.toUpperCase(Locale.ROOT)]
+[ctx.s.sha1(), 'é'.encodeBase64(), 'w6k='.decodeBase64(), Base64.getUrlEncoder().encodeToString(Base64.getDecoder().decode('+/8='))]
+'not base64!'.decodeBase64()
+String.format('%s|%5d|%-5d|%05d|%,d|%x|%08X|%b|%%', new def[] {ctx.l, 1, 2, -3, ctx.long, -1, 255L, null})
+String.format('%.2f|%.0f|%8.3f|%e|%.2s|%2$s', new def[] {2.675, 0.5, -1.0005, 12345.678, 'abc'})
+String.format('%d', new def[] {1.5})
+def b = new StringBuilder('abc'); b.insert(1, 2.0).append(ctx.n).deleteCharAt(0).reverse(); b.setCharAt(0, (char) 'X'); b.setLength(5); ctx.r = b.toString()
+def t = new StringTokenizer('a b,,c', ' ,'); def o = [t.countTokens()]; while (t.hasMoreTokens()) o.add(t.nextToken()); ctx.r = o
+[String.valueOf(['zeta': 1, 'k': [2.0], 'alpha': null]), String.join('+', ctx.names), new StringJoiner(',', '<', '>').add('a').add('b').toString(), 'it\'s \\']
+int n = 0; for (char c : ctx.s.toCharArray()) { if (Character.isUpperCase(c)) n++; } ctx.r = [n, ctx.s.chars().filter(c -> c == 108).count()]
+`),
+  regexes: lines(String.raw`
+[ctx.s =~ /wor/i, ctx.s ==~ /Hello/, ctx.s ==~ /H.*d/, 'a/b' =~ /\//, ctx.i / 2 / 1]
+def m = /(?<a>o)(x)?(.)/.matcher(ctx.s); def o = []; while (m.find()) o.add([m.namedGroup('a'), m.group(2), m.start(), m.end(3), m.start(2)]); ctx.r = o
+/x/.matcher('a').group(0)
+[/(l+)/.matcher(ctx.s).replaceAll('<$1>'), /l/.matcher(ctx.s).replaceFirst('L'), ctx.s.replaceAll(/[aeo]/, m -> m.group().toUpperCase())]
+[Arrays.asList(/,/.split('a,b,,')), Arrays.asList(/,/.split('a,b,,', -1)), /a|ab/.matcher('ab').matches()]
+ctx.n =~ /a/
+`),
+  collections: lines(String.raw`
+ctx.l.add(0, 9); ctx.l.remove(1); ctx.l.addAll(ctx.l); ctx.l[-1] = 0; ctx.r = [ctx.l, ctx.l.0, ctx.l.length, ctx.l.indexOf(1), ctx.l.contains(1L)]
+ctx.l[3]
+for (x in ctx.l) ctx.l.add(1); ctx.r = 1
+def it = ctx.names.iterator(); while (it.hasNext()) { if (it.next() == 'fig') it.remove(); } ctx.r = ctx.names
+ctx.names.sort((a, b) -> b.length() - a.length()); ctx.l.subList(1, 3).clear(); ctx.r = [ctx.names, ctx.l]
+Collections.sort(ctx.names); Collections.reverse(ctx.l); ctx.r = [ctx.names, ctx.l, Collections.max(ctx.l), Collections.frequency(ctx.names, 'fig')]
+[new ArrayList(new HashSet(ctx.names)), new ArrayList(new LinkedHashSet(ctx.names)), new ArrayList(new HashSet([100, 17, 3]))]
+def o = [], m = ['zeta': 1, 'k': 2, 'alpha': 3]; for (e in m.entrySet()) o.add(e.key + '=' + e.getValue()); m.forEach((k, v) -> o.add(k)); ctx.r = o
+def m = [:]; for (int i = 0; i < 30; i++) m['key' + i] = i; ctx.r = new ArrayList(m.values())
+def m = [1: 'int', 1L: 'long', '1': 'text', null: 'none']; ctx.r = [m[1], m.get(1L), m['1'], m[ctx.n], m.size(), m[2]]
+[params.table[1], params.table['1'], params.table.get(ctx.n), params.scale * ctx.d, params.missing]
+ctx.m.merge('zeta', 5, (a, b) -> a + b); ctx.m.computeIfAbsent('new', k -> []).add(1); ctx.m.compute('k', (k, v) -> null); ctx.m.putIfAbsent('z', 0); ctx.r = ctx.m
+ctx.m.keySet().removeIf(k -> k.startsWith('z')); for (e in ctx.m.entrySet()) e.setValue([e.getValue()]); ctx.r = [ctx.m, ctx.m.size(), ctx.m.getOrDefault('z', 0)]
+def m = new TreeMap(); m.putAll(ctx.m); def s = new TreeSet(); s.addAll(ctx.names); ctx.r = [m.toString(), s.toString(), s.first()]
+def s = new Stack(), q = new ArrayDeque(); for (x in ctx.l) { s.push(x); q.push(x); q.offer(0) } ctx.r = [s.pop(), s.peek(), q.pop(), q.pollLast(), q.size(), ctx.getByPath('l.1'), ctx.getByPath('m.x', 0)]
+[ctx.l.containsAll([1, 3]), ctx.l.join('-'), ctx.l.findAll(x -> x > 1), ctx.l.any(x -> x > 2), ctx.l.sum(), ctx.names.groupBy(x -> x.substring(0, 1))]
+int[][] grid = new int[2][3]; grid[1][2] += 4; String[] parts = new String[] {'a', null}; ctx.r = [grid[1][2], grid[0].length, parts[1], parts instanceof List]
+ctx.remove('i'); ctx.r = [ctx.containsKey('i'), ctx.containsKey('n'), ctx.i, ctx.n?.a?.b, ctx.n ?: 'else', ctx.n?.length()]
+ctx.n?.a.b
+ctx.s.field
+`),
+  streams: lines(String.raw`
+ctx.names.stream().distinct().sorted().skip(1).map(String::toUpperCase).collect(Collectors.joining(', ', '[', ']'))
+ctx.names.stream().collect(Collectors.groupingBy(Function.identity(), Collectors.counting()))
+ctx.names.stream().collect(Collectors.toMap(x -> x, x -> 1))
+ctx.m.entrySet().stream().filter(e -> e.getValue() != null).collect(Collectors.toMap(e -> e.getKey(), e -> e.getValue()))
+[ctx.l.stream().mapToInt(x -> x).sum(), ctx.l.stream().mapToDouble(x -> x).average().getAsDouble(), ctx.l.stream().reduce(1, (a, b) -> a * b)]
+[[1, 0].stream().map(x -> 6 / x).findFirst().get(), [].stream().findFirst().orElse('none'), Optional.ofNullable(ctx.s).map(String::length).get()]
+ctx.names.stream().sorted(Comparator.comparing(String::length).reversed()).limit(2).collect(Collectors.toList())
+[[ctx.l, [9]].stream().flatMap(x -> x.stream()).collect(Collectors.toList()), IntStream.range(0, 4).sum(), Stream.of(ctx.s.splitOnToken(',')).count()]
+def seen = []; ctx.l.forEach(seen::add); ctx.r = seen.stream().collect(Collectors.toCollection(ArrayList::new))
+`),
+  statements: lines(String.raw`
+long fact(int n) { n < 2 ? 1 : n * fact(n - 1) } ctx.r = fact(21)
+boolean odd(def x) { return x % 2 == 1 } ctx.r = ctx.l.stream().filter(this::odd).count()
+void prune(Map m) { m.values().removeIf(v -> v == null) } prune(ctx.m); prune(ctx); ctx.r = [ctx.m, ctx.containsKey('n')]
+int twice(int x) { x * 2 } ctx.r = twice(ctx.s)
+int n = 0; for (int i = 0; ; i++) { if (i % 2 == 0) continue; else if (i > 7) break; n += i } do { n++ } while (n < 3); ctx.r = n
+try { Integer.parseInt('x') } catch (NullPointerException e) { ctx.r = 1 } catch (IllegalArgumentException e) { ctx.r = e instanceof NumberFormatException }
+try { throw new Exception('stop') } catch (Exception e) { ctx.r = e.getMessage() }
+try { ctx.l[9].x = 1 } catch (NumberFormatException e) { ctx.r = 1 }
+String s = ctx.i; ctx.r = s
+/* a */ java.util.List l = ctx.l; Map.Entry e; int a = 1, b; ctx.r = [l, e, a, b] // b
+ctx._index = 'other'; ctx['_id'] = 'k'; ctx.put('_routing', 'r'); ctx.r = ctx._index + ctx.get('_id')
+params.scale = 1; ctx.r = 1
+`),
+  times: lines(String.raw`
+ZonedDateTime.parse(ctx.when)
+def z = ZonedDateTime.parse(ctx.when).withZoneSameInstant(ZoneId.of('Europe/Paris')); ctx.r = [z.plusDays(1).toString(), z.plusHours(24).toString(), z.minusMonths(1).toString(), z.plusYears(2).withNano(0).toString()]
+def z = ZonedDateTime.parse(ctx.when); ctx.r = [z.year, z.getMonthValue(), z.getDayOfYear(), z.getNano(), '' + z.getDayOfWeek(), z.getMonth().getValue(), z.toEpochSecond(), z.getOffset().getTotalSeconds(), z.getLong(ChronoField.MILLI_OF_SECOND)]
+def a = ZonedDateTime.parse('2024-01-31T10:00:00Z'), b = ZonedDateTime.parse(ctx.when); ctx.r = [ChronoUnit.NANOS.between(a, b), ChronoUnit.DAYS.between(b, a), a.until(b, ChronoUnit.MONTHS), a.isBefore(b), a.plusMonths(1).toString()]
+def i = Instant.ofEpochMilli(-1); ctx.r = [i.toString(), i.getEpochSecond(), i.plus(1, ChronoUnit.DAYS).truncatedTo(ChronoUnit.HOURS).toString(), Instant.ofEpochSecond(5, 1000).toString(), i.atZone(ZoneOffset.UTC).toString(), ZonedDateTime.ofInstant(i, ZoneId.of('UTC')).toString()]
+def d = Duration.between(Instant.parse('2026-01-01T00:00:00.5Z'), Instant.parse('2026-01-02T01:01:00Z')); ctx.r = [d.toString(), d.toMillis(), d.negated().toString(), d.negated().getSeconds(), Duration.parse('PT1H0.25S').toNanos(), Duration.ZERO.toString()]
+LocalDateTime.parse('11/09/2026 08:05', DateTimeFormatter.ofPattern('dd/MM/yyyy HH:mm')).atZone(ZoneId.of('America/New_York')).format(DateTimeFormatter.ISO_OFFSET_DATE_TIME)
+ZonedDateTime.parse('2026-09-11T08:00:00', DateTimeFormatter.ISO_LOCAL_DATE_TIME.withZone(ZoneId.of('+02:00'))).toInstant().toString()
+ZonedDateTime.parse('2026-09-11T08:00:00')
+try { LocalDate.parse('2026-02-30') } catch (DateTimeParseException e) { ctx.r = 'refused' }
+[LocalDate.of(2024, 2, 29).plusYears(1).toString(), LocalDate.parse('2026-09-11').atStartOfDay().toString(), LocalTime.parse('01:02:03').toNanoOfDay(), LocalTime.of(23, 0).plusHours(2).toString()]
+[DateTimeFormatter.ofPattern('EEE d MMM yy').withZone(ZoneOffset.ofHours(-5)).format(Instant.EPOCH), Instant.from(DateTimeFormatter.ISO_OFFSET_DATE_TIME.parse(ctx.when)).toEpochMilli(), OffsetDateTime.parse(ctx.when).toLocalDate().toString()]
+def f = new SimpleDateFormat('yyyy-MM-dd HH:mm:ss'); f.setTimeZone(TimeZone.getTimeZone('Asia/Tokyo')); ctx.r = [f.parse('2026-09-11 08:00:00').getTime(), f.format(new Date(0)), new Date(5)]
+[ZoneId.of('PST', ZoneId.SHORT_IDS).getId(), ZoneId.getAvailableZoneIds().contains('Asia/Kolkata'), ZoneId.getAvailableZoneIds().contains('PDT')]
+`),
+  ingest: lines(String.raw`
+[Processors.bytes('2kb'), Processors.lowercase(ctx.s), Processors.json('{"a":[1.0]}'), Processors.urlDecode('a%20b')]
+def m = ['text': '{"a":1}']; Processors.json(m, 'text'); ctx.r = m
+Processors.bytes('lots')
+`),
+}
