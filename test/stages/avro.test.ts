@@ -1,0 +1,189 @@
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import avsc from 'avsc'
+import fc from 'fast-check'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { Failure } from '../../src/record/failure.js'
+import { jsonText } from '../../src/record/json-writer.js'
+import { avroDecoder } from '../../src/stages/avro/decoder.js'
+import { compileAvro } from '../../src/stages/avro/schema.js'
+import { parse } from '../../src/stages/parse.js'
+import { AuthError } from '../../src/support/errors.js'
+import { until, workspace } from '../support/cli.js'
+import { ListSource, startTopology } from '../support/topology.js'
+
+const record = (name, fields) => ({
+  type: 'record',
+  name,
+  fields: Object.entries(fields).map(([name, type]) => ({ name, type })),
+})
+const encode = (schema, value) => avsc.Type.forSchema(schema).toBuffer(value)
+const hex = (text) => Buffer.from(text, 'hex')
+const wideLong = avsc.types.LongType.__with({
+  fromBuffer: (bytes) => bytes.readBigInt64LE(),
+  toBuffer: (value) => Buffer.from(new BigInt64Array([value]).buffer),
+  fromJSON: BigInt,
+  toJSON: Number,
+  isValid: (value) => typeof value === 'bigint',
+  compare: (a, b) => Number(a - b),
+})
+
+/** One field's JSON text, or the record's failure code. */
+function decoded(type, bytes) {
+  const doc = compileAvro(record('R', { x: type }))(bytes, 0)
+  return doc instanceof Failure ? doc.code : jsonText(doc.x)
+}
+
+describe('values', () => {
+  test('every long is exact', () => {
+    const nearEdge = fc.tuple(fc.constantFrom(48n, 52n, 53n, 62n), fc.bigInt(-3n, 3n), fc.constantFrom(1n, -1n))
+    const longs = fc.oneof(
+      fc.bigInt(-(2n ** 63n), 2n ** 63n - 1n),
+      nearEdge.map(([bits, by, sign]) => sign * 2n ** bits + by),
+    )
+    fc.assert(
+      fc.property(longs, (value) => decoded('long', wideLong.toBuffer(value)) === String(value)),
+      { seed: 1, numRuns: 300 },
+    )
+  })
+
+  const logical = (type, logicalType, more = {}) => ({ type, logicalType, ...more })
+  const fixed = (size, logicalType, more = {}) => logical('fixed', logicalType, { name: 'F', size, ...more })
+  test.each([
+    ['double', encode('double', 18), '18.0'],
+    ['float', encode('float', 18.2), '18.2'],
+    ['bytes', hex('04ff00'), '"/wA="'],
+    [['null', 'int', 'long'], hex('0402'), '1'],
+    [{ type: 'array', items: 'int' }, hex('0304020402' + '0600'), '[1,2,3]'],
+    [{ type: 'map', values: 'int' }, Buffer.from('\x02\x12__proto__\x02\x00'), '{"__proto__":1}'],
+    [
+      { type: 'record', name: 'P', fields: [{ name: '__proto__', type: ['null', 'int'], default: 1 }] },
+      hex('0202'),
+      '{"__proto__":1}',
+    ],
+    [logical('int', 'date'), encode('int', -1), '"1969-12-31"'],
+    [logical('int', 'time-millis'), encode('int', 3_600_001), '"01:00:00.001"'],
+    [logical('long', 'timestamp-millis'), encode('long', 1789113600123), '"2026-09-11T08:00:00.123Z"'],
+    [logical('long', 'timestamp-micros'), encode('long', -1), '"1969-12-31T23:59:59.999999Z"'],
+    [logical('long', 'timestamp-nanos'), wideLong.toBuffer(1789113600123456789n), '"2026-09-11T08:00:00.123456789Z"'],
+    [logical('long', 'local-timestamp-millis'), hex('00'), '"1970-01-01T00:00:00.000"'],
+    [logical('bytes', 'decimal', { scale: 2 }), hex('02fb'), '-0.05'],
+    [fixed(8, 'decimal', { scale: 2 }), hex('7fffffffffffffff'), '92233720368547758.07'],
+    [fixed(16, 'uuid'), hex('00112233445566778899aabbccddeeff'), '"00112233-4455-6677-8899-aabbccddeeff"'],
+    [fixed(12, 'duration'), hex('010000000200000003000000'), '{"months":1,"days":2,"milliseconds":3}'],
+    [logical('string', 'date'), encode('string', 'x'), '"x"'],
+    ['string', hex('02ff'), 'InvalidUtf8'],
+    ['string', hex('feffffff0f'), 'InvalidAvro'],
+    ['int', hex('0200'), 'InvalidAvro'],
+    ['long', hex('ffffffffffffffffff7f'), 'InvalidAvro'],
+    [{ type: 'array', items: 'null' }, hex('feffffff0f00'), 'InvalidAvro'],
+    [['null', 'R'], Buffer.alloc(100_000, 2), 'TooDeep'],
+    ['R', hex(''), 'TooDeep'],
+  ])('%j case %#', (type, bytes, expected) => {
+    expect(decoded(type, bytes)).toBe(expected)
+  })
+
+  test('what avsc writes is read back, and damaged bytes never throw', () => {
+    const schema = record('R', {
+      text: ['null', 'string'],
+      flags: { type: 'array', items: 'boolean' },
+      kind: { type: 'enum', name: 'Kind', symbols: ['A', 'B'] },
+      counts: { type: 'map', values: 'int' },
+    })
+    const [type, decode] = [avsc.Type.forSchema(schema), compileAvro(schema)]
+    const values = fc.record({
+      text: fc.option(fc.string({ unit: 'binary' })),
+      flags: fc.array(fc.boolean()),
+      kind: fc.constantFrom('A', 'B'),
+      counts: fc.dictionary(fc.stringMatching(/^[a-z]{1,3}$/), fc.integer()),
+    })
+    fc.assert(
+      fc.property(values, fc.nat(), fc.nat(255), (value, at, byte) => {
+        const bytes = type.toBuffer(value)
+        expect(decode(bytes, 0)).toEqual(value)
+        expect(decode(bytes.subarray(0, at % bytes.length), 0)).toBeInstanceOf(Failure)
+        bytes[at % bytes.length] = byte
+        expect(() => decode(bytes, 0)).not.toThrow()
+      }),
+      { seed: 1 },
+    )
+  })
+})
+
+const run = (avro, payloads, perBatch = 100) =>
+  startTopology(new ListSource(payloads, { format: 'avro', perBatch }), [parse({ avro })])
+
+test('a fixed schema is read from its file', async () => {
+  const dir = workspace({ 'good.avsc': record('R', { n: 'int' }), 'bad.avsc': record('R', { n: 'integer' }) })
+  expect((await run({ schema: `${dir}/good.avsc` }, [hex('02')]).done).docs).toEqual([{ n: 1 }])
+  expect(() => avroDecoder({ schema: `${dir}/bad.avsc` })).toThrow(/bad.avsc:1: .*undefined type name: integer/)
+})
+
+describe('a registry', () => {
+  const framed = (id, body = '02') => hex(`00${id.toString(16).padStart(8, '0')}${body}`)
+  const entry = (schema, ...subjects) => ({
+    schema: JSON.stringify(schema),
+    references: subjects.map((subject) => ({ subject, version: 1 })),
+  })
+  const ENTRIES = {
+    '/schemas/ids/1': entry(record('R', { n: 'int' })),
+    '/schemas/ids/2': entry(record('Top', { a: 'Mid', b: 'Leaf' }), 'a/mid', 'leaf'),
+    '/schemas/ids/3': { schema: 'syntax = "proto3";', schemaType: 'PROTOBUF' },
+    '/subjects/a%2Fmid/versions/1': entry(record('Mid', { leaf: 'Leaf' }), 'leaf'),
+    '/subjects/leaf/versions/1': entry(record('Leaf', { n: 'int' })),
+  }
+
+  async function registry() {
+    const state = { asked: [], fault: undefined, url: '' }
+    const server = createServer(({ url, headers }, response) => {
+      state.asked.push(url)
+      if (state.fault === 'hang') return
+      const found = ENTRIES[url.split('?')[0]]
+      if (state.fault) response.writeHead(state.fault).end('<html>')
+      else if (headers.authorization !== `Basic ${btoa('user:pass')}`) response.writeHead(401).end()
+      else response.writeHead(found ? 200 : 404).end(JSON.stringify(found ?? { error_code: 40403 }))
+    })
+    onTestFinished(() => server.close().closeAllConnections())
+    await once(server.listen(0, '127.0.0.1'), 'listening')
+    state.url = `http://127.0.0.1:${server.address().port}/`
+    return state
+  }
+  const login = { username: 'user', password: 'pass' }
+
+  test('is asked once for each id, known or not', async () => {
+    const { url, asked } = await registry()
+    const payloads = [
+      framed(1),
+      framed(9),
+      framed(2, '0204'),
+      framed(3),
+      '{}',
+      framed(9),
+      framed(1),
+      framed(2 ** 32 - 1),
+    ]
+    const { docs, letters } = await run({ registry: { url, ...login } }, payloads, 2).done
+    expect(docs).toEqual([{ n: 1 }, { a: { leaf: { n: 1 } }, b: { n: 2 } }, { n: 1 }])
+    expect(letters.map(({ code }) => code)).toEqual([
+      'UnknownSchema',
+      'InvalidSchema',
+      'InvalidAvroFraming',
+      'UnknownSchema',
+      'UnknownSchema',
+    ])
+    expect(asked).toHaveLength(6)
+  })
+
+  test.each([503, 404, 200, 'hang'])('that answers %s pauses the source, and nothing is quarantined', async (fault) => {
+    const state = await registry()
+    state.fault = fault
+    const { source, done } = run({ registry: { url: state.url, ...login, timeout: 300 } }, [framed(1)])
+    await until(() => source.ledger.health.outages.size > 0)
+    state.fault = undefined
+    expect((await done).totals).toMatchObject({ delivered: 1, quarantined: 0 })
+  })
+
+  test('that refuses our credentials stops the run', async () => {
+    await expect(run({ registry: (await registry()).url }, [framed(1)]).done).rejects.toThrow(AuthError)
+  })
+})
