@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { asScript, DOCUMENT, PARAMS, SCRIPTS } from '../languages/painless/scripts.js'
-import { engineDifferences } from '../support/engine.js'
+import { askLazaret, engineDifferences } from '../support/engine.js'
 
 test.each(Object.entries(SCRIPTS))('the %s scripts agree with the server', async (_subject, sources) => {
   for (const source of sources)
@@ -71,11 +71,16 @@ test('random expressions agree with the server', async () => {
   const documents = fc.sample(document, { seed: 5, numRuns: 12 })
   const expressions = fc.sample(fc.oneof(number, number, text, truth), { seed: 5, numRuns: 400 })
   const differences = []
+  let values = 0
   for (const expression of expressions) {
     // As text, since JSON has no NaN and does not tell a float from a double.
     const source = `def v = ${expression}; ctx.r = [v.toString(), v instanceof Integer, v instanceof Float]`
     const [first] = await engineDifferences([{ script: { source } }], documents)
     if (first !== undefined) differences.push({ expression, ...first })
+    const { docs = [] } = await askLazaret([{ script: { source } }], documents)
+    values += docs.filter((result) => result.doc !== undefined).length
   }
   expect(differences).toEqual([])
+  // Failing on both sides is agreement too, so check that most runs gave a value.
+  expect(values).toBeGreaterThan((expressions.length * documents.length) / 2)
 })

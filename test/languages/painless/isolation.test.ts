@@ -43,7 +43,7 @@ describe('the host is out of reach', () => {
   ])('%s is refused', (source) => expect(() => script(`ctx.r = ${source}`)).toThrow(ConfigError))
 
   test("a script's names and strings never become code", () => {
-    const text = '`${r}`"); throw 1; // \u2028 */'
+    const text = '` + r + `"); throw 1; // \u2028 */'
     const source = `def r = 1, t = 2, e = 3, var = 4, v0 = 5; ctx['${text}'] = [r, t, e, var, v0, '${text}']`
     expect(runScript(source).doc).toEqual({ [text]: [1, 2, 3, 4, 5, text] })
   })

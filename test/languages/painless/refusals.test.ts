@@ -49,7 +49,7 @@ test('the processor refuses stored scripts and other languages', () => {
 
 /** Either it is refused with a position, or it runs to a result. Anything thrown is a fault of ours. */
 function survives(source) {
-  let run
+  let run: ReturnType<typeof script>
   try {
     run = script(source, PARAMS)
   } catch (error) {

@@ -13,10 +13,10 @@ const lines = (text) => text.trim().split('\n')
 
 /** Scripts by subject. OpenSearch's answer to each is in answers.json, and the service tests check that it still is. */
 export const SCRIPTS = {
-  arithmetic: lines(String.raw`
+  arithmetic: lines(`
 [2147483647 + 1, ctx.i * 1000000000, -2147483648 / -1, ctx.neg / 2, ctx.neg % 2, 1 << 33, -8 >>> 28, ~ctx.i]
 [Long.MAX_VALUE + 1, ctx.big * 3, ctx.big / 2, ctx.big % 10, ctx.long * ctx.long, 1L << 62, -1L >>> 1, ctx.big & 255]
-[1.1f + 2.2f, 1.1f * 1.1, ctx.i / 2.0, ctx.w * 2, 1e10, ctx.i % 2.5, -ctx.w, 0x1F, 017, 1.0f / 3]
+float f = 1.1f; ctx.r = [f + 2.2f, f * 1.1, f / 3, ctx.i / 2.0, ctx.w * 2, 1.0e10, ctx.i % 2.5, -ctx.w, 0x1F]
 '' + 1.0 / 0 + ' ' + 0.0 / 0 + ' ' + 1e7 + ' ' + 1e-4 + ' ' + -0.0 + ' ' + 1e10f + ' ' + 100.0f
 [(int) 3e10, (long) -2.9, (int) ctx.big, (byte) 200, (short) 70000, (double) ctx.i, (float) ctx.d, (long) 1e19]
 ctx.i / 0
@@ -31,7 +31,7 @@ int i = 0; ctx.r = [i++, i++, ++i, i--, ctx.l[0]++, --ctx.l[0], ctx.m.zeta <<= 3
 [Math.max(1, 2), Math.abs(ctx.neg), Math.round(-2.5), Math.round(1e30), Math.pow(10, 9), Math.rint(2.5), Math.log10(1000)]
 char c = (char) 'a'; c++; ctx.r = [c + 1, '' + c, (String) c, (int) c, c > 97, ctx.s.charAt(0) == 72]
 `),
-  numbers: lines(String.raw`
+  numbers: lines(`
 [Integer.parseInt('-12'), Integer.parseInt('ff', 16), Long.parseLong('9223372036854775807'), Long.decode('0x1F'), Integer.decode('-010')]
 Integer.parseInt('2147483648')
 Integer.parseInt(' 1')
@@ -68,7 +68,7 @@ def m = /(?<a>o)(x)?(.)/.matcher(ctx.s); def o = []; while (m.find()) o.add([m.n
 [Arrays.asList(/,/.split('a,b,,')), Arrays.asList(/,/.split('a,b,,', -1)), /a|ab/.matcher('ab').matches()]
 ctx.n =~ /a/
 `),
-  collections: lines(String.raw`
+  collections: lines(`
 ctx.l.add(0, 9); ctx.l.remove(1); ctx.l.addAll(ctx.l); ctx.l[-1] = 0; ctx.r = [ctx.l, ctx.l.0, ctx.l.length, ctx.l.indexOf(1), ctx.l.contains(1L)]
 ctx.l[3]
 for (x in ctx.l) ctx.l.add(1); ctx.r = 1
@@ -90,7 +90,7 @@ ctx.remove('i'); ctx.r = [ctx.containsKey('i'), ctx.containsKey('n'), ctx.i, ctx
 ctx.n?.a.b
 ctx.s.field
 `),
-  streams: lines(String.raw`
+  streams: lines(`
 ctx.names.stream().distinct().sorted().skip(1).map(String::toUpperCase).collect(Collectors.joining(', ', '[', ']'))
 ctx.names.stream().collect(Collectors.groupingBy(Function.identity(), Collectors.counting()))
 ctx.names.stream().collect(Collectors.toMap(x -> x, x -> 1))
@@ -101,7 +101,7 @@ ctx.names.stream().sorted(Comparator.comparing(String::length).reversed()).limit
 [[ctx.l, [9]].stream().flatMap(x -> x.stream()).collect(Collectors.toList()), IntStream.range(0, 4).sum(), Stream.of(ctx.s.splitOnToken(',')).count()]
 def seen = []; ctx.l.forEach(seen::add); ctx.r = seen.stream().collect(Collectors.toCollection(ArrayList::new))
 `),
-  statements: lines(String.raw`
+  statements: lines(`
 long fact(int n) { n < 2 ? 1 : n * fact(n - 1) } ctx.r = fact(21)
 boolean odd(def x) { return x % 2 == 1 } ctx.r = ctx.l.stream().filter(this::odd).count()
 void prune(Map m) { m.values().removeIf(v -> v == null) } prune(ctx.m); prune(ctx); ctx.r = [ctx.m, ctx.containsKey('n')]
@@ -115,7 +115,7 @@ String s = ctx.i; ctx.r = s
 ctx._index = 'other'; ctx['_id'] = 'k'; ctx.put('_routing', 'r'); ctx.r = ctx._index + ctx.get('_id')
 params.scale = 1; ctx.r = 1
 `),
-  times: lines(String.raw`
+  times: lines(`
 ZonedDateTime.parse(ctx.when)
 def z = ZonedDateTime.parse(ctx.when).withZoneSameInstant(ZoneId.of('Europe/Paris')); ctx.r = [z.plusDays(1).toString(), z.plusHours(24).toString(), z.minusMonths(1).toString(), z.plusYears(2).withNano(0).toString()]
 def z = ZonedDateTime.parse(ctx.when); ctx.r = [z.year, z.getMonthValue(), z.getDayOfYear(), z.getNano(), '' + z.getDayOfWeek(), z.getMonth().getValue(), z.toEpochSecond(), z.getOffset().getTotalSeconds(), z.getLong(ChronoField.MILLI_OF_SECOND)]
@@ -131,7 +131,7 @@ try { LocalDate.parse('2026-02-30') } catch (DateTimeParseException e) { ctx.r =
 def f = new SimpleDateFormat('yyyy-MM-dd HH:mm:ss'); f.setTimeZone(TimeZone.getTimeZone('Asia/Tokyo')); ctx.r = [f.parse('2026-09-11 08:00:00').getTime(), f.format(new Date(0)), new Date(5)]
 [ZoneId.of('PST', ZoneId.SHORT_IDS).getId(), ZoneId.getAvailableZoneIds().contains('Asia/Kolkata'), ZoneId.getAvailableZoneIds().contains('PDT')]
 `),
-  ingest: lines(String.raw`
+  ingest: lines(`
 [Processors.bytes('2kb'), Processors.lowercase(ctx.s), Processors.json('{"a":[1.0]}'), Processors.urlDecode('a%20b')]
 def m = ['text': '{"a":1}']; Processors.json(m, 'text'); ctx.r = m
 Processors.bytes('lots')
