@@ -16,7 +16,7 @@ export const SCRIPTS = {
   arithmetic: lines(`
 [2147483647 + 1, ctx.i * 1000000000, -2147483648 / -1, ctx.neg / 2, ctx.neg % 2, 1 << 33, -8 >>> 28, ~ctx.i]
 [Long.MAX_VALUE + 1, ctx.big * 3, ctx.big / 2, ctx.big % 10, ctx.long * ctx.long, 1L << 62, -1L >>> 1, ctx.big & 255]
-float f = 1.1f; ctx.r = [f + 2.2f, f * 1.1, f / 3, ctx.i / 2.0, ctx.w * 2, 1.0e10, ctx.i % 2.5, -ctx.w, 0x1F]
+float f = 1.1f; ctx.r = [f + 2.2f, f * 1.1, f / 3, ctx.i / 2.0, ctx.w * 2, 1.0e10, ctx.i % 2.5, -ctx.w, 0x1A, 017]
 '' + 1.0 / 0 + ' ' + 0.0 / 0 + ' ' + 1e7 + ' ' + 1e-4 + ' ' + -0.0 + ' ' + 1e10f + ' ' + 100.0f
 [(int) 3e10, (long) -2.9, (int) ctx.big, (byte) 200, (short) 70000, (double) ctx.i, (float) ctx.d, (long) 1e19]
 ctx.i / 0
