@@ -55,3 +55,5 @@ try {
     console.error(`lazaret: ${describe(error).split('\n').map(printable).join('\n')}`)
   process.exitCode = exitStatus(error)
 }
+// A socket or timer that a user's own stage left open must not keep a finished command alive.
+setTimeout(() => process.stdout.write('', () => process.exit()), 1000).unref()

@@ -1,8 +1,11 @@
 import type { Ledger } from '../record/ledger.js'
 import type { IngestRecord } from '../record/record.js'
+import { FatalError } from '../support/errors.js'
 
 /** The chunk that flows from a source, through stages, to a sink. */
 export class Batch {
+  /** Its records have their documents. */
+  isParsed = false
   /** Puts a record back as it was parsed. A stage that changes records must clear it. */
   restore: ((record: IngestRecord) => void) | undefined = undefined
 
@@ -13,6 +16,14 @@ export class Batch {
     /** Nothing follows this batch for now, so a sink should not wait to fill a request. It may hold no records. */
     readonly flush: boolean = false,
   ) {}
+}
+
+/** Why a stage or sink cannot take this chunk, if the topology was put together wrongly. */
+export function misuseOf(chunk: unknown, taker: string, needsDocuments = true): Error | undefined {
+  if (!(chunk instanceof Batch))
+    return new FatalError(`${taker} takes batches from a lazaret source; wrap a stream of objects in objectSource()`)
+  if (!needsDocuments || chunk.isParsed || chunk.records.length === 0) return undefined
+  return new FatalError(`${taker} was given records that have no documents yet; put parse() after the source`)
 }
 
 /** How many batches a stream buffers, unless `high_water_mark` says otherwise. */

@@ -3,7 +3,7 @@ import type { DeadLetter } from '../record/dead-letter.js'
 import type { Ledger } from '../record/ledger.js'
 import type { IngestRecord } from '../record/record.js'
 import type { DeadLetterBatch } from '../record/side-output.js'
-import { type Batch, DEFAULT_HIGH_WATER_MARK } from './batch.js'
+import { type Batch, DEFAULT_HIGH_WATER_MARK, misuseOf } from './batch.js'
 
 type Done = (error?: Error | null) => void
 
@@ -56,6 +56,8 @@ class RecordSink extends DurableSink<Batch, IngestRecord> {
   protected itemsOf(batches: Batch[]): IngestRecord[] {
     const records: IngestRecord[] = []
     for (const batch of batches) {
+      const misuse = misuseOf(batch, 'the sink')
+      if (misuse !== undefined) throw misuse
       for (const record of batch.records) {
         if (record.receipt.abandoned) continue
         batch.ledger.identity.identify(record)

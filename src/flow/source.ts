@@ -129,9 +129,14 @@ export abstract class Source extends Readable {
       record.index = index
       records[slot] = record
     }
+    const batch = new Batch(this.ledger, records, flush)
+    this.prepare(batch)
     this.wanted = false
-    if (this.push(new Batch(this.ledger, records, flush))) this.wanted = true
+    if (this.push(batch)) this.wanted = true
   }
+
+  /** A last look at each batch before it leaves. */
+  protected prepare(_batch: Batch): void {}
 
   override _read(): void {
     this.wanted = true

@@ -1,11 +1,11 @@
 import { Transform, type TransformCallback } from 'node:stream'
 import { Failure } from '../record/failure.js'
 import type { IngestRecord } from '../record/record.js'
-import { LazaretError } from '../support/errors.js'
-import { Batch, DEFAULT_HIGH_WATER_MARK } from './batch.js'
+import { type Batch, DEFAULT_HIGH_WATER_MARK, misuseOf } from './batch.js'
 
 /** A `Transform` of batches. It passes each batch on in order, less the records that it has settled. */
 export abstract class Stage extends Transform {
+  protected needsDocuments = true
   private readonly destroyer = new AbortController()
 
   constructor(
@@ -44,12 +44,9 @@ export abstract class Stage extends Transform {
   }
 
   override _transform(batch: Batch, _encoding: string, done: TransformCallback): void {
-    if (!(batch instanceof Batch)) {
-      done(
-        new LazaretError(
-          `${this.stageName} takes batches from a lazaret source; wrap a stream of objects in objectSource()`,
-        ),
-      )
+    const misuse = misuseOf(batch, this.stageName, this.needsDocuments)
+    if (misuse !== undefined) {
+      done(misuse)
       return
     }
     if (batch.records[0]?.receipt.abandoned) batch.records = []

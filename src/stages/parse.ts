@@ -4,10 +4,10 @@ import type { Batch } from '../flow/batch.js'
 import { highWaterMark, maxRecordSize } from '../flow/options.js'
 import { Stage } from '../flow/stage.js'
 import { Failure, invalid, unexpected } from '../record/failure.js'
-import { parseJson } from '../record/json-reader.js'
+import { parseDocument } from '../record/json-document.js'
 import type { Origin } from '../record/origin.js'
 import type { IngestRecord } from '../record/record.js'
-import { type Fields, isFields, typeName } from '../record/value.js'
+import type { Fields } from '../record/value.js'
 import { parseOptions } from '../support/options.js'
 import type { AvroDecoder } from './avro/decoder.js'
 import { avroOptions } from './avro/options.js'
@@ -51,6 +51,7 @@ function tooLarge(size: number): Failure {
 }
 
 class ParseStage extends Stage {
+  protected override needsDocuments = false
   private readonly decoder: InstanceType<typeof TextDecoder> | undefined
   private avro: AvroDecoder | undefined
 
@@ -74,6 +75,7 @@ class ParseStage extends Stage {
   private parseAll(batch: Batch): void {
     const { index } = batch.records[0]!
     this.sift(batch, (record) => this.parse(record))
+    batch.isParsed = true
     batch.restore = (record) => {
       Object.assign(record, {
         index,
@@ -122,10 +124,7 @@ class ParseStage extends Stage {
       // A multi-line record reads the same whichever line ending its file has.
       if (text.includes('\r\n') && 'line' in origin.coordinates(slot)) text = text.replaceAll('\r\n', '\n')
     } else if (text.length > this.options.max_record_size) return tooLarge(text.length)
-    if (origin.format === 'lines') return new LineDocument(text)
-    const value = parseJson(text)
-    if (value instanceof Failure || isFields(value)) return value
-    return invalid('NotAnObject', `the record is a JSON ${typeName(value)}, not an object`)
+    return origin.format === 'lines' ? new LineDocument(text) : parseDocument(text)
   }
 
   private textOf(bytes: Buffer): string | Failure {

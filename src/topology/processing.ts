@@ -59,11 +59,18 @@ export async function loadProcessing(config: Config, log: Logger): Promise<Work>
     }
     const { validate, tenant_field } = config
     const { compileRules } = validate === undefined ? {} : await import('../stages/validate/rules.js')
+    // The rules are no processor, so a timeout in them must not be blamed on the last one that ran.
+    const unblamed = (work: Work | undefined): Step | undefined =>
+      work &&
+      ((record) => {
+        probe.running = undefined
+        return work.run(record)
+      })
     const rules = validate && under(['validate'], () => compileRules!(validate, tenant_field))
     for (const part of [rules?.before, rules?.after]) if (part !== undefined) parts.push(part)
     await Promise.all(parts.map(({ ready }) => ready))
     return {
-      run: inOrder(rules?.before?.run, pipeline, rules?.after?.run),
+      run: inOrder(unblamed(rules?.before), pipeline, unblamed(rules?.after)),
       needsBudget: parts.some(({ needsBudget }) => needsBudget),
       probe,
       pipelines: parts.flatMap(({ pipelines }) => pipelines ?? []),

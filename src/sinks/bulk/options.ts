@@ -22,7 +22,11 @@ export const retryOptions = z.strictObject({
 export type RetryOptions = z.output<typeof retryOptions>
 
 export const bulkSinkOptions = clusterOptions.extend({
-  index: z.string().min(1).optional().describe('The index, alias or data stream, unless the pipeline sets `_index`.'),
+  index: z
+    .string()
+    .min(1)
+    .default('lazaret')
+    .describe('The index, alias or data stream, unless the pipeline sets `_index`.'),
   action: z
     .enum(['index', 'create'])
     .default('index')

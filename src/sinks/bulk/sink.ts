@@ -1,5 +1,67 @@
-import type { Writable } from 'node:stream'
+import { Writable } from 'node:stream'
+import type { z } from 'zod'
+import { type Cluster, connect } from '../../cluster/client.js'
+import { type Batch, misuseOf } from '../../flow/batch.js'
+import { highWaterMark } from '../../flow/options.js'
+import { parseOptions } from '../../support/options.js'
+import { Dispatcher } from './dispatcher.js'
+import { bulkSinkOptions, retryOptions } from './options.js'
 
-export function bulkSink(_options: object): Writable {
-  throw new Error('not supported yet')
+const bulkSettings = bulkSinkOptions.extend({ retry: retryOptions.prefault({}), high_water_mark: highWaterMark })
+
+type Done = (error?: Error | null) => void
+
+class BulkSink extends Writable {
+  private readonly cluster: Cluster
+  private readonly dispatcher: Dispatcher
+  private waiting: { isReady(): boolean; done: Done } | undefined
+
+  constructor(private readonly options: z.output<typeof bulkSettings>) {
+    super({ objectMode: true, highWaterMark: options.high_water_mark })
+    this.cluster = connect(options)
+    this.dispatcher = new Dispatcher(this.cluster, options, (error) =>
+      error === undefined ? this.resume() : this.destroy(error),
+    )
+  }
+
+  /** How full the retry buffer is, from 0 to 1. */
+  get retryBufferFill(): number {
+    return Math.min(1, this.dispatcher.retries.weight / this.options.retry.buffer)
+  }
+
+  override _write(batch: Batch, _encoding: string, done: Done): void {
+    try {
+      const misuse = misuseOf(batch, 'bulkSink')
+      if (misuse !== undefined) throw misuse
+      this.dispatcher.add(batch.ledger, batch.records, batch.flush)
+    } catch (error) {
+      done(error as Error)
+      return
+    }
+    this.waiting = { isReady: () => this.dispatcher.hasRoom, done }
+    this.resume()
+  }
+
+  override _final(done: Done): void {
+    this.waiting = { isReady: () => this.dispatcher.isIdle, done }
+    this.resume()
+  }
+
+  override _destroy(error: Error | null, done: Done): void {
+    this.dispatcher.stop()
+    const finish = (): void => done(error)
+    this.cluster.close().then(finish, finish)
+  }
+
+  private resume(): void {
+    const { waiting } = this
+    if (waiting === undefined || !waiting.isReady()) return
+    this.waiting = undefined
+    waiting.done()
+  }
+}
+
+/** Indexes records in Elasticsearch or OpenSearch. A record is delivered once the cluster has accepted it. */
+export function bulkSink(options: z.input<typeof bulkSettings>): Writable {
+  return new BulkSink(parseOptions(bulkSettings, options))
 }

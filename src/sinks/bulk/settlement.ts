@@ -1,0 +1,148 @@
+import type { Copy } from '../../record/dead-letter.js'
+import { Failure, type FailureClass } from '../../record/failure.js'
+import type { IngestRecord } from '../../record/record.js'
+import { AuthError } from '../../support/errors.js'
+import type { Encoder } from './encoder.js'
+import type { Ordering } from './ordering.js'
+import { type BulkRequest, targetOf, type Write } from './request.js'
+import { type ItemResult, reasonOf, typeOf } from './response.js'
+import type { RetryBuffer } from './retry-buffer.js'
+import { codeFor, type Verdict, verdictOf } from './verdict.js'
+
+export function sinkFailure(failureClass: FailureClass, code: string, message: string): Failure {
+  const failure = new Failure(failureClass, code, message)
+  failure.stage = 'sink'
+  return failure
+}
+
+function itemFailure(failureClass: FailureClass, { status, error }: ItemResult): Failure {
+  if (status < 300)
+    return sinkFailure(failureClass, 'FailureStore', 'the cluster put the document in its failure store')
+  return sinkFailure(failureClass, codeFor(status, typeOf(error)), reasonOf(error) || `the server answered ${status}`)
+}
+
+function copyOf(record: IngestRecord, item: ItemResult): Copy {
+  return {
+    index: item._index ?? targetOf(record),
+    id: (record.id as string | undefined) ?? record.receipt.origin.derivedId(record.slot),
+    routing: record.routing as string | undefined,
+    seqNo: item._seq_no,
+    primaryTerm: item._primary_term,
+  }
+}
+
+/** Turns the result of each item into its record's fate: delivered, quarantined, or kept for a retry. */
+export class Settlement {
+  constructor(
+    private readonly configuredIndex: string,
+    private readonly encoder: Encoder,
+    private readonly ordering: Ordering,
+    private readonly retries: RetryBuffer,
+    /** Puts writes into the next request, together. */
+    private readonly send: (writes: readonly Write[]) => void,
+  ) {}
+
+  acceptAll(request: BulkRequest): void {
+    for (const name of request.targets) this.retries.targets.accepted(name, request.number)
+    const isRetrying = this.retries.count > 0
+    for (const record of request.records) {
+      if (isRetrying) this.retries.accepted(record)
+      record.receipt.deliver(record)
+      if (record.id !== undefined) this.release(record)
+    }
+  }
+
+  /** Returns why nothing got through to an index, if that is so. Throws an `AuthError` once the rest has settled. */
+  settle(request: BulkRequest, items: readonly ItemResult[]): string | undefined {
+    const { records } = request
+    const verdicts = items.map((item, i) =>
+      verdictOf(item, records[i]!, this.configuredIndex, request.mayHaveLanded(i)),
+    )
+    if (verdicts.some((verdict) => verdict !== 'accepted')) this.supersede(records, verdicts)
+    const failed = new Map<Write, number>()
+    verdicts.forEach((verdict, i) => {
+      const record = records[i]!
+      if (verdict === 'accepted') this.accept(record, items[i]!, request.number)
+      else if (verdict === 'rejected') this.quarantine(record, itemFailure('REJECTED', items[i]!))
+      else if (verdict !== 'auth') failed.set(request.writeAt(i), i)
+    })
+    const refusal = items[verdicts.indexOf('auth')]
+    if (refusal !== undefined) {
+      throw new AuthError(
+        `the cluster refused writes to ${this.configuredIndex} (${refusal.status}); check the credentials and their roles`,
+      )
+    }
+    return failed.size === 0 ? undefined : this.retry(request, failed, items, verdicts)
+  }
+
+  quarantine(record: IngestRecord, failure: Failure): void {
+    record.receipt.quarantine(record, failure)
+    this.release(record)
+  }
+
+  release(record: IngestRecord): void {
+    const next = this.ordering.release(record)
+    if (next !== undefined) this.send(next)
+  }
+
+  private accept(record: IngestRecord, item: ItemResult, request: number): void {
+    if (record.rescued === undefined) {
+      this.retries.targets.accepted(targetOf(record), request)
+      if (this.retries.count > 0) this.retries.accepted(record)
+    }
+    record.receipt.deliver(record, record.rescued && copyOf(record, item))
+    this.release(record)
+  }
+
+  /** In a run of writes to one hot id, sending a failed one again would undo a later one that has landed. */
+  private supersede(records: readonly IngestRecord[], verdicts: Verdict[]): void {
+    const landed = new Set<string>()
+    for (let i = records.length - 1; i >= 0; i--) {
+      if (!this.ordering.isInRun(records[i]!)) continue
+      const key = JSON.stringify([records[i]!.index, records[i]!.id])
+      if (verdicts[i] === 'accepted') landed.add(key)
+      else if (landed.has(key) && (verdicts[i] === 'unavailable' || verdicts[i] === 'transient'))
+        verdicts[i] = 'accepted'
+    }
+  }
+
+  private retry(
+    request: BulkRequest,
+    failed: Map<Write, number>,
+    items: readonly ItemResult[],
+    verdicts: Verdict[],
+  ): string | undefined {
+    const { retries } = this
+    const writes = this.ordering.firstOfEach([...failed.keys()]).filter((write) => {
+      if (verdicts[failed.get(write)!] !== 'needs-create') return true
+      this.encoder.switchToCreate(write)
+      this.send([write])
+      return false
+    })
+    for (const write of writes) retries.targets.of(write).refused(write, request.number)
+    const jitter = Math.random()
+    let outage: string | undefined
+    for (const write of writes) {
+      const { record } = write
+      const item = items[failed.get(write)!]!
+      const target = retries.targets.of(write)
+      // A rescued record is bound for quarantine anyway, so a failure index that is down must not hold it for ever.
+      const isToBlame = record.rescued !== undefined || (target.hasPassed(write) && target.downSince === undefined)
+      write.isSuspect = false
+      // A shard that timed out may have applied the write all the same.
+      if (item.status >= 500) write.mayHaveLanded = true
+      if (
+        retries.exhausts(write, isToBlame, verdicts[failed.get(write)!] === 'unavailable') ||
+        retries.overflows(write)
+      ) {
+        this.quarantine(record, itemFailure('TRANSIENT', item))
+      } else retries.park(write, jitter)
+      if (target.downSince !== undefined && record.rescued === undefined) {
+        const name =
+          record.index === this.configuredIndex ? `index ${this.configuredIndex}` : 'an index that records chose'
+        outage ??= `${name} accepts nothing (${item.status} ${typeOf(item.error) ?? 'error'})`
+      }
+    }
+    return outage
+  }
+}

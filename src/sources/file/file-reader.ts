@@ -1,0 +1,118 @@
+import { Lane } from '../../flow/lane.js'
+import type { Checkpoint } from './checkpoints.js'
+import type { Content, FileFacts } from './content.js'
+import { Fingerprint } from './fingerprint.js'
+import type { Frame, Position } from './frame.js'
+import type { Framer } from './lines.js'
+
+const READ_BYTES = 512 * 1024
+/** Most polls of a followed file find little, so they ask for little. */
+const POLL_BYTES = 16 * 1024
+
+/** Where reading of a file begins. */
+export interface Opening {
+  readonly path: string
+  readonly facts: FileFacts
+  readonly content: Content
+  readonly token: string
+  readonly start: Position
+  readonly cutShortAt?: Position
+  readonly fingerprint?: Fingerprint
+}
+
+/** Reads one file's content from a position, and knows how much of it has settled. */
+export class FileReader {
+  readonly lane: Lane<Position>
+  readonly token: string
+  readonly identity: string
+  path: string
+  /** How far it has read. */
+  offset: number
+  /** `performance.now()` when it last found new bytes. */
+  activeAt = performance.now()
+  isClosed = false
+  private readonly content: Content
+  private readonly fingerprint: Fingerprint
+  readonly stamp: string
+  private isCaughtUp = false
+  private isComplete = false
+  private cutShortAt: Position | undefined
+
+  constructor(
+    opening: Opening,
+    private readonly framer: Framer,
+  ) {
+    this.lane = new Lane(opening.start, (record) => {
+      const { offset, line } = record as Position
+      return { offset, line }
+    })
+    this.token = opening.token
+    this.identity = opening.facts.identity
+    this.stamp = opening.facts.stamp
+    this.path = opening.path
+    this.offset = opening.start.offset
+    this.content = opening.content
+    this.fingerprint = opening.fingerprint ?? new Fingerprint()
+    this.cutShortAt = opening.cutShortAt
+  }
+
+  get isPacked(): boolean {
+    return this.content.isPacked
+  }
+
+  /** The next frames. `'end'` is the end for now, and `'replaced'` means that the file was truncated or rewritten. */
+  async read(): Promise<Frame[] | 'end' | 'replaced'> {
+    // Reading the last bytes again, in the same call, catches a truncation even after the file has grown back.
+    const known =
+      this.offset === this.fingerprint.length && !this.isPacked ? this.fingerprint.lastBytes : Buffer.alloc(0)
+    const wanted = known.length + (this.isCaughtUp ? POLL_BYTES : READ_BYTES)
+    const bytes = await this.content.read(this.offset - known.length, wanted)
+    if (!known.equals(bytes.subarray(0, known.length))) return 'replaced'
+    this.isCaughtUp = bytes.length < wanted
+    const chunk = bytes.subarray(known.length)
+    if (chunk.length === 0) return this.offset < this.fingerprint.length ? 'replaced' : 'end'
+    this.fingerprint.extend(this.offset, chunk)
+    this.offset += chunk.length
+    this.activeAt = performance.now()
+    this.cutShortAt = undefined
+    return this.framer.push(chunk)
+  }
+
+  idle(): Promise<Frame[]> {
+    return this.framer.idle(performance.now() - this.activeAt)
+  }
+
+  /** The frames that were waiting for more input. */
+  async end(): Promise<Frame[]> {
+    const frames = await this.framer.end()
+    const last = frames.findLast(({ starts }) => starts.length > 0)
+    if (last !== undefined && this.fingerprint.lastBytes.at(-1) !== 0x0a) {
+      this.cutShortAt = { offset: last.base + last.starts.at(-1)!, line: last.lines.at(-1)! }
+    }
+    this.isComplete = true
+    return frames
+  }
+
+  async close(): Promise<void> {
+    if (this.isClosed) return
+    this.isClosed = true
+    await this.framer.discard()
+    await this.content.close()
+  }
+
+  checkpoint(): Checkpoint {
+    const { path, identity, token } = this
+    const position = this.lane.position()
+    const isSettled = position.offset === this.offset
+    return {
+      path,
+      identity,
+      token,
+      position,
+      cutShortAt: isSettled ? this.cutShortAt : undefined,
+      fingerprint: this.fingerprint.save(),
+      finishedAt: isSettled && this.isComplete ? this.stamp : undefined,
+      seenAt: Date.now(),
+    }
+  }
+}
