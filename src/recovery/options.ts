@@ -1,3 +1,38 @@
 import { z } from 'zod'
+import { clusterOptions } from '../cluster/options.js'
+import { duration, filePath } from '../support/options.js'
 
-export const recoveryOptions = z.strictObject({})
+const period = z.union([z.literal('never'), duration], { error: 'expected a time such as 30d, or never' })
+
+const retentionOptions = z.strictObject({
+  resolved: period
+    .prefault('30d')
+    .describe('How long replayed and discarded records are kept, or `never` to keep them.'),
+  pending: period.prefault('never').describe('Purges records that nobody has resolved this long after they failed.'),
+})
+
+export const failureIndexOptions = clusterOptions.extend({
+  index: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9._-]{0,199}$/, 'expected an index name in lower case, such as lazaret-failures')
+    .default('lazaret-failures')
+    .describe("The index. Without `url` or `cloud_id` it is kept in the sink's cluster."),
+})
+
+export const recoveryOptions = z.strictObject({
+  url: z
+    .string()
+    .refine(
+      (url) => /^postgres(ql)?:\/\//.test(url) && URL.canParse(url),
+      'expected a URL such as postgres://user:password@host/database, with special characters percent-encoded',
+    )
+    .optional()
+    .describe('A PostgreSQL database. Without it, the store is a SQLite file in `data_dir`.'),
+  ca: filePath
+    .optional()
+    .describe("A PEM file with the authority that signed PostgreSQL's certificate. It turns TLS on."),
+  retention: retentionOptions.prefault({}).describe('When `recover` and `dlq purge` remove records.'),
+  failure_index: failureIndexOptions
+    .optional()
+    .describe('Has `recover` keep a redacted copy of each record in Elasticsearch or OpenSearch.'),
+})

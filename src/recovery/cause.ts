@@ -1,0 +1,28 @@
+import { REDACTED } from '../governance/redactor.js'
+
+/** What the engines put before a message: the line and column in the document. */
+const POSITION = /^\[\d+:\d+\] /
+/** A field's name or type says what is wrong, where other bracketed text says only which record it was. */
+const NAME_OR_OPENER = /\b(?:field|type|mapper|mapping for) \[[\w.@-]{1,128}\]|(\[|"|(?<!\w)')/g
+const WORD = /[^\s,;:()[\]]+/g
+const VARIES = new RegExp(`[\\d@/]|${REDACTED}`)
+const LONGEST_CAUSE = 300
+
+/** A value can hold brackets and quotes of its own, so only the first opening and the last closing mark are certain. */
+function withoutQuotations(message: string): string {
+  for (const match of message.matchAll(NAME_OR_OPENER)) {
+    if (match[1] === undefined) continue
+    const last = Math.max(message.lastIndexOf(']'), message.lastIndexOf('"'), message.lastIndexOf("'"))
+    const isCutShort = last <= match.index || message.endsWith('…')
+    return `${message.slice(0, match.index)}[…]${isCutShort ? '' : message.slice(last + 1)}`
+  }
+  return message
+}
+
+/** A message less the parts that differ from record to record. */
+export function causeOf(message: string): string {
+  return withoutQuotations(message.replace(POSITION, ''))
+    .replace(WORD, (word) => (VARIES.test(word) ? '#' : word))
+    .replace(/#(?:[\s,:]+#)+/g, '#')
+    .slice(0, LONGEST_CAUSE)
+}

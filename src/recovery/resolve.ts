@@ -1,0 +1,42 @@
+import { REDACTED } from '../governance/redactor.js'
+import { UsageError } from '../support/errors.js'
+import type { Filter } from './filter.js'
+import type { Recovery } from './recovery.js'
+import { findRecord } from './review.js'
+import { addRevision, discardRecords } from './store/changes.js'
+import type { Actor } from './store/journal.js'
+
+/** The placeholder as it is, and as JSON tools escape it. */
+const PLACEHOLDER = /(?:\xab|\\u00ab)redacted(?:\xc2?\xbb|\\u00bb)/i
+
+/** Throws a `UsageError` for bytes that must not be saved as a correction. */
+export function checkCorrection({ config }: Recovery, payload: Buffer): void {
+  const limit = config.source.max_record_size
+  if (payload.length > limit)
+    throw new UsageError(`the correction is ${payload.length} bytes, which is over max_record_size; shorten it`)
+  if (PLACEHOLDER.test(payload.toString('latin1')))
+    throw new UsageError(`the correction holds ${REDACTED}, which only stands in for data; start from the raw payload`)
+}
+
+/** Saves `payload` as the record's next revision, which a replay then uses. The original bytes stay as they are. */
+export async function correctRecord(
+  recovery: Recovery,
+  id: string,
+  payload: Buffer,
+  actor: Actor,
+): Promise<{ id: string; revision: number }> {
+  checkCorrection(recovery, payload)
+  const record = await findRecord(recovery, id)
+  // Without the key, the correction would sit in the clear beside an encrypted original.
+  recovery.protection.open(record.original)
+  const revision = await addRevision(recovery.store, record.id, payload, actor)
+  if (revision !== undefined) return { id: record.id, revision }
+  const { state } = await findRecord(recovery, record.id)
+  throw new UsageError(`record ${record.id} is ${state}; only one that is PENDING_REVIEW can be corrected`)
+}
+
+/** Marks the matching pending records as `DISCARDED`, and says how many there were. */
+export async function discard({ store }: Recovery, filter: Filter, actor: Actor): Promise<number> {
+  if (!actor.reason?.trim()) throw new UsageError('a discard needs a reason, for the audit trail')
+  return discardRecords(store, filter, actor)
+}

@@ -1,0 +1,71 @@
+import { sql } from 'kysely'
+import { FatalError } from '../../support/errors.js'
+import type { Db, Engine } from './engine.js'
+
+/** Add to the end, and never change one that has been released. Times are epoch milliseconds. */
+const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
+  ({ serial, rowId, bytes, key, appendOnly }) => [
+    `create table lazaret_records (
+       seq ${serial}, id ${key} not null unique, event_id text not null, state ${key} not null,
+       group_id ${key} not null, tenant ${key} not null, failure_class text not null, place ${key} not null,
+       size bigint not null, failed_at bigint not null, changed_at bigint not null,
+       attempted_at bigint not null default 0, replay_count integer not null default 0,
+       revision integer not null default 0, holder ${key}, outcome text, diagnosis text, copy text)`,
+    'create index lazaret_by_group on lazaret_records (group_id, seq)',
+    "create index lazaret_by_place on lazaret_records (place, seq) where state = 'PENDING_REVIEW'",
+    "create index lazaret_by_age on lazaret_records (failed_at) where state = 'PENDING_REVIEW'",
+    'create index lazaret_by_holder on lazaret_records (holder) where holder is not null',
+    `create table lazaret_evidence (
+       seq ${rowId} primary key,
+       metadata text not null, envelope text, payload ${bytes})`,
+    `create table lazaret_revisions (
+       seq bigint not null, revision integer not null, key_id text, payload ${bytes} not null,
+       primary key (seq, revision))`,
+    `create table lazaret_audit (
+       seq ${serial}, record_id ${key}, at bigint not null, actor text not null, action text not null,
+       reason text, pipeline_version text, outcome text not null)`,
+    'create index lazaret_audit_by_record on lazaret_audit (record_id)',
+    ...appendOnly('lazaret_audit'),
+    `create table lazaret_groups (
+       id ${key} primary key, site ${key} not null, failure_class text not null, code text not null,
+       stage text, tag text, pipeline text, step text, last_replayed_at bigint)`,
+    'create index lazaret_groups_by_site on lazaret_groups (site)',
+    `create table lazaret_tallies (
+       group_id ${key} not null, state ${key} not null, tenant ${key} not null, total bigint not null,
+       first_at bigint not null, last_at bigint not null, primary key (group_id, state, tenant))`,
+    `create table lazaret_timeline (
+       span bigint not null, bucket bigint not null, group_id ${key} not null, total bigint not null,
+       primary key (span, bucket, group_id))`,
+    `create table lazaret_leases (holder ${key} primary key, actor text not null, expires_at bigint not null)`,
+    `create table lazaret_positions (name ${key} primary key, reached bigint not null)`,
+  ],
+]
+
+async function versionOf(db: Db, engine: Engine): Promise<number> {
+  if (!(await engine.hasTable(db, 'lazaret_version'))) return 0
+  const { version } = await db.selectFrom('lazaret_version').select('version').executeTakeFirstOrThrow()
+  if (version > MIGRATIONS.length)
+    throw new FatalError(`the recovery store at ${engine.address} was written by a later lazaret; upgrade this one`)
+  return version
+}
+
+/** A store that is up to date is only read, so roles that cannot change the schema can open it. */
+export async function migrate(db: Db, engine: Engine): Promise<void> {
+  const current = await db
+    .transaction()
+    .setAccessMode('read only')
+    .execute((trx) => versionOf(trx, engine))
+  if (current === MIGRATIONS.length) return
+  await db.transaction().execute(async (trx) => {
+    await engine.lock(trx, 'schema')
+    const version = await versionOf(trx, engine)
+    const statements = MIGRATIONS.slice(version).flatMap((migration) => migration(engine.ddl))
+    if (version === 0)
+      statements.push(
+        'create table lazaret_version (version integer not null)',
+        'insert into lazaret_version values (0)',
+      )
+    for (const statement of statements) await sql.raw(statement).execute(trx)
+    await trx.updateTable('lazaret_version').set({ version: MIGRATIONS.length }).execute()
+  })
+}

@@ -1,0 +1,3 @@
+import { storeSuite } from '../support/store-suite.js'
+
+storeSuite(async () => ({}))
