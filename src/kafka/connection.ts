@@ -1,0 +1,128 @@
+import { readFileSync } from 'node:fs'
+import { connect, isIP, type Socket } from 'node:net'
+import type { SecureContext } from 'node:tls'
+import { AuthError, ConfigError, codeOf, messageOf } from '../support/errors.js'
+import { lazyPackage } from '../support/lazy.js'
+import { type Api, type Exchange, kafkajs, type RawConnection, type Versions } from './kafkajs.js'
+import type { Address, ConnectionOptions } from './options.js'
+
+const tls = lazyPackage<typeof import('node:tls')>('node:tls')
+
+export const DEFAULT_TIMEOUT_MILLIS = 30_000
+const CONNECT_MILLIS = 10_000
+const KEEP_ALIVE_MILLIS = 60_000
+const CERTIFICATE_REFUSED = /ALERT_(BAD_CERTIFICATE|CERTIFICATE_(REQUIRED|UNKNOWN|EXPIRED|REVOKED)|UNKNOWN_CA)/
+
+const ignore = (): void => {}
+/** What kafkajs logs can hold records, and each of its failures is also thrown. */
+const silent = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silent }
+
+export function secureContextOf({ tls: settings }: ConnectionOptions): SecureContext | undefined {
+  if (!settings) return undefined
+  const { ca, certificate, key } = settings === true ? ({} as Record<string, undefined>) : settings
+  const read = (path: string | undefined): Buffer | undefined => (path === undefined ? undefined : readFileSync(path))
+  try {
+    return tls().createSecureContext({ ca: read(ca), cert: read(certificate), key: read(key) })
+  } catch (error) {
+    throw new ConfigError(`cannot load the certificates (${messageOf(error)}); give the paths of PEM files`, ['tls'])
+  }
+}
+
+/** Replaces a request's body or the reading of its response, where kafkajs would also handle the records in them. */
+export interface Overrides {
+  encode?: Exchange['request']['encode']
+  decode?(bytes: Buffer, version: number): unknown
+}
+
+/** One connection to one broker. Its first failure ends it. */
+export class Connection {
+  isOpen = true
+  private readonly raw: RawConnection
+  private readonly versions: Promise<Versions>
+  private socket: Socket | undefined
+
+  constructor(
+    private readonly address: Address,
+    private readonly options: ConnectionOptions,
+    secureContext: SecureContext | undefined,
+  ) {
+    const { host, port } = address
+    const requestTimeout = options.timeout ?? DEFAULT_TIMEOUT_MILLIS
+    this.raw = new (kafkajs.Connection())({
+      host,
+      port,
+      clientId: options.client_id ?? 'lazaret',
+      sasl: options.sasl && { ...options.sasl },
+      logger: silent,
+      requestTimeout,
+      connectionTimeout: Math.min(requestTimeout, CONNECT_MILLIS),
+      socketFactory: ({ onConnect }) => {
+        this.socket = secureContext
+          ? tls().connect({ host, port, secureContext, servername: isIP(host) ? undefined : host }, onConnect)
+          : connect({ host, port }, onConnect)
+        this.socket.once('close', () => this.close())
+        return this.socket.setNoDelay(true).setKeepAlive(true, KEEP_ALIVE_MILLIS)
+      },
+    })
+    // Left alone, this timer sets itself again each millisecond for ever, with a negative delay that Node warns of.
+    const queue = this.raw.requestQueue
+    const schedule = queue.scheduleCheckPendingRequests.bind(queue)
+    queue.scheduleCheckPendingRequests = () => {
+      if (queue.pending.length > 0) schedule()
+    }
+    this.versions = this.open()
+  }
+
+  /** Error codes are left in the response, so that one partition's error does not hide the others' results. */
+  async request<Response>(api: Api, fields: object, { encode, decode }: Overrides = {}): Promise<Response> {
+    try {
+      const { requests, lookup } = kafkajs.protocol()
+      const exchange = lookup(await this.versions)(kafkajs.apiKeys()[api], requests[api])(fields)
+      const { request, response } = exchange
+      return (await this.raw.send({
+        ...exchange,
+        request: encode ? { ...request, encode } : request,
+        response: {
+          decode: decode ? async (bytes) => decode(bytes, request.apiVersion) : response.decode,
+          parse: async (decoded) => decoded,
+        },
+      })) as Response
+    } catch (error) {
+      this.close()
+      throw this.explain(error)
+    }
+  }
+
+  /** Unlike kafkajs's `disconnect`, it does not wait for answers. The error makes kafkajs clear its timers. */
+  close(): void {
+    this.isOpen = false
+    this.socket?.destroy(new Error('the connection was closed'))
+  }
+
+  private async open(): Promise<Versions> {
+    const { raw } = this
+    await raw.connect()
+    const asked = kafkajs.protocol().requests.ApiVersions.protocol({ version: 0 })({})
+    const { apiVersions } = (await raw.send(asked)) as { apiVersions: (Versions[number] & { apiKey: number })[] }
+    const versions = Object.fromEntries(apiVersions.map((range) => [range.apiKey, range]))
+    raw.setVersions(versions)
+    raw.setSupportAuthenticationProtocol(true)
+    await raw.authenticate()
+    return versions
+  }
+
+  private explain(error: unknown): Error {
+    const broker = `${this.address.host}:${this.address.port}`
+    const message = messageOf(error)
+    const { name, type } = error as { name: string; type?: string }
+    // kafkajs also calls it a SASL failure when the broker goes away in the middle of the exchange.
+    const wasCut = /Closed connection|Connection error|Not connected|timed out/.test(message)
+    if ((name === 'KafkaJSSASLAuthenticationError' && !wasCut) || type === 'UNSUPPORTED_SASL_MECHANISM')
+      return new AuthError(`Kafka at ${broker} refused the SASL login (${message}); check sasl`)
+    if (CERTIFICATE_REFUSED.test(codeOf(error) ?? ''))
+      return new AuthError(`Kafka at ${broker} refused the client certificate; check tls.certificate`)
+    if (type === 'ILLEGAL_SASL_STATE') return new AuthError(`Kafka at ${broker} does not take SASL; remove sasl`)
+    const mayNeedMore = name === 'KafkaJSConnectionClosedError' && !(this.options.tls && this.options.sasl)
+    return new Error(`${broker}: ${message}${mayNeedMore ? ' (if this lasts, the listener may need tls or sasl)' : ''}`)
+  }
+}

@@ -1,0 +1,94 @@
+/**
+ * The parts of kafkajs that are used: its connection, with SASL and throttling, and its protocol definitions. Its
+ * consumer and producer are not, because they can lose, leak and stall on records. These modules are not its public
+ * interface, so package.json pins its exact version.
+ */
+import type { Socket } from 'node:net'
+import { lazyPackage } from '../support/lazy.js'
+
+export interface Encoder {
+  readonly buffer: Buffer
+  writeInt16(value: number): Encoder
+  writeInt32(value: number): Encoder
+  writeString(value: string | null): Encoder
+  writeBytes(value: Buffer): Encoder
+  writeArray(items: Encoder[]): Encoder
+}
+
+export interface Decoder {
+  readInt16(): number
+  readInt32(): number
+  readInt64(): { toString(): string }
+  readString(): string
+  readBytes(): Buffer | null
+  readArray<Item>(read: () => Item): Item[]
+}
+
+/** One version of one request, with the reader of its response. */
+export interface Exchange {
+  request: { apiVersion: number; encode(): Promise<Encoder> }
+  response: { decode(bytes: Buffer): Promise<unknown>; parse(decoded: unknown): Promise<unknown> }
+  requestTimeout?: number
+}
+
+export type Versions = Record<number, { minVersion: number; maxVersion: number }>
+
+export interface RawConnection {
+  readonly requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void }
+  connect(): Promise<unknown>
+  isConnected(): boolean
+  setVersions(versions: Versions): void
+  setSupportAuthenticationProtocol(isSupported: boolean): void
+  authenticate(): Promise<void>
+  send(exchange: Exchange): Promise<unknown>
+}
+
+interface RawConnectionOptions {
+  host: string
+  port: number
+  clientId: string
+  sasl: object | undefined
+  logger: object
+  requestTimeout: number
+  connectionTimeout: number
+  socketFactory(options: { onConnect(): void }): Socket
+}
+
+export type Api =
+  | 'ApiVersions'
+  | 'CreateTopics'
+  | 'DescribeConfigs'
+  | 'Fetch'
+  | 'GroupCoordinator'
+  | 'Heartbeat'
+  | 'InitProducerId'
+  | 'JoinGroup'
+  | 'LeaveGroup'
+  | 'ListOffsets'
+  | 'Metadata'
+  | 'OffsetCommit'
+  | 'OffsetFetch'
+  | 'Produce'
+  | 'SyncGroup'
+
+type Builder = (fields: object) => Exchange
+
+interface Definition {
+  protocol(options: { version: number }): Builder
+}
+
+const part = <Module>(path: string): (() => Module) => lazyPackage<Module>(`kafkajs/src/${path}`)
+
+export const kafkajs = {
+  Connection: part<new (options: RawConnectionOptions) => RawConnection>('network/connection'),
+  Encoder: part<new () => Encoder>('protocol/encoder'),
+  Decoder: part<new (bytes: Buffer) => Decoder>('protocol/decoder'),
+  apiKeys: part<Record<Api, number>>('protocol/requests/apiKeys'),
+  protocol: part<{
+    requests: Record<Api, Definition>
+    lookup(versions: Versions): (apiKey: number, definition: Definition) => Builder
+  }>('protocol/requests'),
+  errors: part<{ errorCodes: { code: number; type: string }[] }>('protocol/error'),
+  crc32c: part<(bytes: Buffer) => number>('protocol/recordBatch/crc32C'),
+  assignerProtocol: part<typeof import('kafkajs').AssignerProtocol>('consumer/assignerProtocol'),
+}
