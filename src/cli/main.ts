@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs'
 import { Command, CommanderError } from 'commander'
 import { AuthError, ConfigError, codeOf, LazaretError, UsageError } from '../support/errors.js'
+import { packagePath } from '../support/package.js'
 import { recoveryCommands } from './commands/recovery.js'
 import { replayCommands } from './commands/replay.js'
 import { runCommand, validateCommand } from './commands/run.js'
@@ -25,7 +26,7 @@ function throwInsteadOfExiting(command: Command): void {
   command.commands.forEach(throwInsteadOfExiting)
 }
 
-const { version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8')) as {
+const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
   version: string
 }
 const program = new Command('lazaret')

@@ -1,10 +1,7 @@
 import { readFileSync } from 'node:fs'
-import type { Client, ClientOptions } from '@elastic/elasticsearch'
+import type { Client, ClientOptions, errors } from '@elastic/elasticsearch'
 import { ConfigError, codeOf, LazaretError, messageOf } from '../support/errors.js'
-import { lazyPackage } from '../support/lazy.js'
 import type { ClusterOptions } from './options.js'
-
-const elastic = lazyPackage<typeof import('@elastic/elasticsearch')>('@elastic/elasticsearch')
 
 export interface ClusterRequest {
   method: 'GET' | 'POST' | 'PUT' | 'DELETE'
@@ -60,8 +57,8 @@ function readAuthority(path: string): Buffer {
   }
 }
 
-function createClient(options: ClusterOptions, ca: Buffer | undefined): Client {
-  const { Client, Serializer, Transport } = elastic()
+async function createClient(options: ClusterOptions, ca: Buffer | undefined): Promise<Client> {
+  const { Client, HttpConnection, Serializer, Transport } = (await import('@elastic/elasticsearch')).default
   /** OpenSearch refuses Elastic's media types and lacks its product header. Without both, one path serves either. */
   class NeutralTransport extends Transport {
     constructor(given: ConstructorParameters<typeof Transport>[0]) {
@@ -82,6 +79,8 @@ function createClient(options: ClusterOptions, ca: Buffer | undefined): Client {
     requestTimeout: options.timeout,
     maxResponseSize: MAX_RESPONSE_BYTES,
     enableMetaHeader: false,
+    // The default, undici, first compiles a WebAssembly parser, which costs more than a short run.
+    Connection: HttpConnection,
     Transport: NeutralTransport,
     Serializer: TextSerializer,
   })
@@ -94,11 +93,12 @@ export function connect(options: ClusterOptions): Cluster {
   }
   const ca = options.ca === undefined ? undefined : readAuthority(options.ca)
   const address = options.url?.map((url) => new URL(url).origin).join(', ') ?? 'the cloud deployment'
-  let client: Client | undefined
+  let client: Promise<Client> | undefined
   return {
     address,
     async request({ method, path, query, body, bulkBody, signal }): Promise<ClusterResponse> {
       client ??= createClient(options, ca)
+      const { transport } = await client
       // The client's own timeout does not cover a response that trickles.
       const limit = new AbortController()
       const abort = (): void => limit.abort()
@@ -106,7 +106,7 @@ export function connect(options: ClusterOptions): Cluster {
       signal?.addEventListener('abort', abort)
       const contentType = bulkBody === undefined ? 'application/json' : 'application/x-ndjson'
       try {
-        const response = await client.transport.request(
+        const response = await transport.request(
           { method, path, querystring: query, body, bulkBody: bulkBody as unknown as string },
           {
             meta: true,
@@ -117,8 +117,8 @@ export function connect(options: ClusterOptions): Cluster {
         )
         return { status: response.statusCode, body: String(response.body ?? '') }
       } catch (error) {
-        if (error instanceof elastic().errors.ResponseError)
-          return { status: error.statusCode ?? 0, body: String(error.body ?? '') }
+        const answer = error as errors.ResponseError
+        if (answer.name === 'ResponseError') return { status: answer.statusCode ?? 0, body: String(answer.body ?? '') }
         const reason = limit.signal.aborted
           ? `no answer within ${options.timeout} ms`
           : messageOf(error) || 'connection failed'
@@ -128,6 +128,6 @@ export function connect(options: ClusterOptions): Cluster {
         signal?.removeEventListener('abort', abort)
       }
     },
-    close: async () => client?.close(),
+    close: async () => (await client)?.close(),
   }
 }

@@ -1,13 +1,10 @@
 import { readFileSync } from 'node:fs'
 import { relative } from 'node:path'
-import type { Document, Node } from 'yaml'
+import { type Document, isMap, isScalar, isSeq, type Node, parseDocument, visit } from 'yaml'
 import { Failure } from '../record/failure.js'
 import { numberOf, parseJson } from '../record/json-reader.js'
 import type { Value } from '../record/value.js'
 import { ConfigError, codeOf, type KeyPath, UsageError } from '../support/errors.js'
-import { lazyPackage } from '../support/lazy.js'
-
-const yaml = lazyPackage<typeof import('yaml')>('yaml')
 
 /** A path as short as it can be shown. */
 export function displayPath(path: string): string {
@@ -59,7 +56,6 @@ export class SourceDocument {
 
   /** The line of the deepest part of the path that is in the file. */
   lineOf(path: KeyPath): number {
-    const { isMap, isScalar, isSeq, parseDocument } = yaml()
     let node: unknown = parseDocument(this.text, { uniqueKeys: false }).contents
     let offset = (node as Node | null)?.range?.[0] ?? 0
     for (const key of path) {
@@ -95,11 +91,11 @@ function yamlValue(path: string, text: string): Value {
     const problem = json.message.replace(/ at character.*/, '')
     throw new UsageError(`${displayPath(path)}:${lineAt(withoutTripleQuotes(text), offset)}: ${problem}`)
   }
-  const document: Document = yaml().parseDocument(text, { prettyErrors: false, merge: true, intAsBigInt: true })
+  const document: Document = parseDocument(text, { prettyErrors: false, merge: true, intAsBigInt: true })
   const mistake = document.errors[0]
   if (mistake !== undefined)
     throw new UsageError(`${displayPath(path)}:${lineAt(text, mistake.pos[0])}: not valid YAML: ${mistake.message}`)
-  yaml().visit(document, {
+  visit(document, {
     Scalar(key, node): void {
       if (key === 'key') return
       if (typeof node.value === 'bigint') node.value = numberOf(String(node.value), false)

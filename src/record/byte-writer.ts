@@ -1,7 +1,10 @@
 /** Above this length, a call into the runtime beats a loop over the characters. */
-const LONG_TEXT = 96
+const LONG_TEXT = 72
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
 const NEEDS_ESCAPE = /["\\\x00-\x1f\ud800-\udfff]/
+
+/** 0 for each character that JSON takes as one byte, as it is. A look-up is twice as fast as the comparisons. */
+const IS_SPECIAL = new Uint8Array(0x10000).fill(1).fill(0, 0x20, 0x80).fill(1, 0x22, 0x23).fill(1, 0x5c, 0x5d)
 
 /** Constant bytes, packed so that they are copied eight at a time. */
 export class Packed {
@@ -21,7 +24,7 @@ export class Packed {
 export class ByteWriter {
   bytes: Buffer
   length = 0
-  private view: DataView
+  view: DataView
 
   constructor(capacity = 1024) {
     this.bytes = Buffer.allocUnsafeSlow(capacity)
@@ -86,17 +89,16 @@ export class ByteWriter {
     this.reserve(count + 2)
     const { bytes } = this
     let at = this.length
+    let special = 0
     bytes[at++] = 0x22
     for (let i = 0; i < count; i++) {
       const code = text.charCodeAt(i)
-      if (code < 0x20 || code === 0x22 || code === 0x5c || code > 0x7f) {
-        this.longString(text)
-        return
-      }
+      special |= IS_SPECIAL[code]!
       bytes[at++] = code
     }
     bytes[at++] = 0x22
-    this.length = at
+    if (special === 0) this.length = at
+    else this.utf8(JSON.stringify(text))
   }
 
   private longString(text: string): void {

@@ -1,3 +1,4 @@
+import type { ByteWriter } from './byte-writer.js'
 import type { Fields } from './value.js'
 
 export const FORMATS = ['lines', 'json', 'avro'] as const
@@ -50,6 +51,8 @@ export interface Origin {
   coordinates(slot: number): Coordinates
   /** The same for each delivery of this record, and for no other record. It holds only `A-Za-z0-9_-`. */
   derivedId(slot: number): string
+  /** Appends the derived id, where the source can do so without making a string. */
+  writeDerivedId?(slot: number, out: ByteWriter): void
   /** Epoch milliseconds. */
   receivedAt(slot: number): number
   key?(slot: number): Buffer | null

@@ -7,7 +7,7 @@ import type { Work } from '../pipeline/work.js'
 import type { Totals } from '../record/ledger.js'
 import { decodingOptions, parse } from '../stages/parse.js'
 import { WorkStage } from '../stages/work-stage.js'
-import { LazaretError } from '../support/errors.js'
+import { LazaretError, under } from '../support/errors.js'
 import type { Logger } from '../support/log.js'
 import { buildDeadLetters, buildSink, buildSource, pick } from './ends.js'
 import { loadProcessing } from './processing.js'
@@ -85,6 +85,12 @@ export async function buildTopology(config: Config, parts: TopologyParts): Promi
     const protection = protectionOf(config)
     const custom =
       config.stages.length === 0 ? [] : await (await import('../stages/custom/load.js')).loadCustomStages(config.stages)
+    const { source: configured } = config
+    if (configured.type === 'kafka' && configured.format === 'avro') {
+      // Built only to check it now, where otherwise a bad schema would show at the first record.
+      const { avroDecoder } = await import('../stages/avro/decoder.js')
+      under(['source'], () => avroDecoder(configured.avro))
+    }
     const source = parts.source ?? (await buildSource(config, log, protection))
     const sink = parts.sink ?? (await buildSink(config))
     const deadLetters = parts.deadLetters ?? (await buildDeadLetters(config, log, protection))

@@ -31,6 +31,15 @@ function idProblem(id: Value): Failure | undefined {
   return nameProblem('_id', 'InvalidId', id)
 }
 
+function writeId(out: ByteWriter, { id, receipt: { origin }, slot }: IngestRecord): void {
+  if (id !== undefined || origin.writeDerivedId === undefined) out.string((id as string | undefined) ?? origin.derivedId(slot))
+  else {
+    out.byte(0x22)
+    origin.writeDerivedId(slot, out)
+    out.byte(0x22)
+  }
+}
+
 /** The rarer keys of an action line. A bad value in any of them would fail the whole request. */
 function actionKeys(metadata: Fields, action: BulkAction): Fields | Failure {
   const keys: Fields = {}
@@ -103,7 +112,7 @@ export class Encoder {
     if (this.dataStreams.size > 0 && record.action === 'index' && this.dataStreams.has(index as string))
       record.action = 'create'
     out.packed(this.opening(index as string, record.action, record.pipeline !== undefined))
-    out.string((id as string | undefined) ?? record.receipt.origin.derivedId(record.slot))
+    writeId(out, record)
     if (routing !== undefined) {
       out.packed(ROUTING)
       out.string(routing as string)

@@ -1,3 +1,4 @@
+import { ByteWriter, Packed } from '../../record/byte-writer.js'
 import type { BlobReference, Coordinates, Format, Origin } from '../../record/origin.js'
 
 /** A place in a file's content. */
@@ -18,7 +19,7 @@ export interface Frame {
   readonly ends: number[]
   readonly lines: number[]
   /** Each record's text, where all of it is ASCII. */
-  readonly texts?: string[]
+  texts?: string[]
   /** Set where the frame is one oversized record. */
   readonly blob?: BlobReference
   /** Where the next frame starts. */
@@ -32,8 +33,7 @@ export function blobFrame(blob: BlobReference, start: Position, end: Position): 
 }
 
 /** Names one stream of content: a file between two rotations, or one run's standard input. */
-export const TOKEN_LENGTH = 11
-const ID_LENGTH = TOKEN_LENGTH + 13
+const TOKEN_LENGTH = 11
 
 /** In ASCII order, so that a file's ids sort by offset, which is the cheapest order for Lucene. */
 const DIGITS = Buffer.from('-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz')
@@ -54,45 +54,29 @@ function checksum(view: DataView, start: number, end: number): number {
   return hash ^ (hash >>> 16)
 }
 
-/** Writes the low 24 bits as four digits. */
-function writeDigits(ids: Buffer, at: number, bits: number): void {
-  ids[at] = DIGITS[(bits >>> 18) & 63]!
-  ids[at + 1] = DIGITS[(bits >>> 12) & 63]!
-  ids[at + 2] = DIGITS[(bits >>> 6) & 63]!
-  ids[at + 3] = DIGITS[bits & 63]!
+/** The low 24 bits as four digits, in one big-endian word. */
+function fourDigits(bits: number): number {
+  return (DIGITS[(bits >>> 18) & 63]! << 24) | (DIGITS[(bits >>> 12) & 63]! << 16) | (DIGITS[(bits >>> 6) & 63]! << 8) | DIGITS[bits & 63]!
 }
 
-/**
- * All the frame's ids, end to end: the token, the offset and a checksum of the record. The checksum keeps ids apart
- * even where a rewritten file could not be told from the old one.
- */
-function idsOf({ buffer, base, starts, ends }: Frame, token: string): string {
-  const ids = Buffer.allocUnsafe(starts.length * ID_LENGTH).fill(token.padEnd(ID_LENGTH), 'latin1')
-  const view = new DataView(buffer.buffer, buffer.byteOffset, buffer.length)
-  for (let slot = 0, at = TOKEN_LENGTH; slot < starts.length; slot++, at += ID_LENGTH) {
-    const offset = base + starts[slot]!
-    const sum = checksum(view, starts[slot]!, ends[slot]!)
-    writeDigits(ids, at, Math.floor(offset / 2 ** 24))
-    writeDigits(ids, at + 4, offset | 0)
-    writeDigits(ids, at + 8, sum)
-    ids[at + 12] = DIGITS[(sum >>> 24) & 63]!
-  }
-  return ids.toString('latin1')
-}
+const scratch = new ByteWriter(64)
 
 export class FrameOrigin implements Origin {
   readonly size: number
   private readonly readAt = Date.now()
-  private ids: string | undefined = undefined
+  private readonly token: Packed
+  private readonly view: DataView
 
   constructor(
     private readonly frame: Frame,
     readonly format: Format,
-    private readonly token: string,
+    token: string,
     /** `undefined` for standard input. */
     private readonly path: string | undefined,
   ) {
     this.size = frame.starts.length
+    this.token = new Packed(token)
+    this.view = new DataView(frame.buffer.buffer, frame.buffer.byteOffset, frame.buffer.length)
   }
 
   bytes(slot: number): Buffer | null {
@@ -101,7 +85,10 @@ export class FrameOrigin implements Origin {
   }
 
   text(slot: number): string | undefined {
-    return this.frame.texts?.[slot]
+    const { texts } = this.frame
+    // The texts are read once, in order. Letting them go then spares the collector from copying them.
+    if (slot === this.size - 1) this.frame.texts = undefined
+    return texts?.[slot]
   }
 
   blob(): BlobReference | undefined {
@@ -115,8 +102,27 @@ export class FrameOrigin implements Origin {
   }
 
   derivedId(slot: number): string {
-    this.ids ??= idsOf(this.frame, this.token)
-    return this.ids.slice(slot * ID_LENGTH, (slot + 1) * ID_LENGTH)
+    scratch.length = 0
+    this.writeDerivedId(slot, scratch)
+    return scratch.bytes.toString('latin1', 0, scratch.length)
+  }
+
+  /**
+   * The token, the offset and a checksum of the record. The checksum keeps ids apart even where a rewritten file could
+   * not be told from the old one.
+   */
+  writeDerivedId(slot: number, out: ByteWriter): void {
+    const { base, starts, ends } = this.frame
+    const offset = base + starts[slot]!
+    const sum = checksum(this.view, starts[slot]!, ends[slot]!)
+    out.packed(this.token)
+    out.reserve(13)
+    const { view, length } = out
+    view.setInt32(length, fourDigits(Math.floor(offset / 2 ** 24)))
+    view.setInt32(length + 4, fourDigits(offset | 0))
+    view.setInt32(length + 8, fourDigits(sum))
+    view.setUint8(length + 12, DIGITS[(sum >>> 24) & 63]!)
+    out.length = length + 13
   }
 
   receivedAt(): number {
