@@ -123,14 +123,14 @@ describe('outages', () => {
   test('a stage that says so pauses the source, and loses no record', async () => {
     let isDown = true
     const run = async (_doc, context) => (isDown ? context.unavailable() : undefined)
-    const topology = start(numbered(3000), { run }, { perBatch: 10 })
+    const topology = start(numbered(3000), { run, healthy: () => true }, { perBatch: 10 })
     await until(() => topology.source.ledger.health.outages.has('stage mine'))
     await sleep(200)
     expect(topology.source.totals.read).toBeLessThan(200)
     isDown = false
     const { docs, letters } = await topology.done
     expect([docs, letters]).toEqual([numbered(3000), []])
-    expect(topology.source.ledger.health.outages.size).toBe(0)
+    expect(topology.source.ledger.log.lines.map(({ level }) => level)).toEqual(['warn', 'info'])
   })
 
   test.each(['sync', 'async', 'checked'])(

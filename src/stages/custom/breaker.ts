@@ -8,6 +8,8 @@ const LONGEST_WAIT_TO_TRY_ANOTHER = 30_000
 export class Breaker {
   /** While it is open, one call at a time may start, at this `performance.now()` or later. */
   trialAt: number | undefined = undefined
+  /** The next trial would be of a new record, and not of one that the stage asked to be offered again. */
+  trialRisksRecord = true
   /**
    * The calls that failed with no later call answered. "In a row" goes by the order of starting: stalled calls pile up
    * and then time out together, although many records between them went through.
@@ -37,10 +39,12 @@ export class Breaker {
     if (turn < this.lastAnswered) return
     if (this.unanswered.length < this.threshold) this.unanswered.push(turn)
     if (this.unanswered.length < this.threshold && this.trialAt === undefined) return
+    this.trialRisksRecord = true
     this.wait(turn, lastStarted, LONGEST_WAIT_TO_TRY_ANOTHER, 'record after record has failed in it')
   }
 
   unavailable(turn: number, lastStarted: number): void {
+    this.trialRisksRecord = false
     this.wait(turn, lastStarted, LONGEST_WAIT_TO_OFFER_AGAIN, 'it says that its dependency is down')
   }
 

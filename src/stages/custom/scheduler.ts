@@ -89,15 +89,19 @@ export class Scheduler<J extends Job> {
     const { trialAt } = this.breaker
     if (trialAt === undefined) this.startSome(this.code.concurrency - this.running.size, Number.POSITIVE_INFINITY)
     else if (this.mayTry && performance.now() >= trialAt) {
-      if (this.code.healthy === undefined) this.startSome(1, 1)
-      else void this.check(this.code.healthy)
+      if (this.healthCheck === undefined) this.startSome(1, 1)
+      else void this.check(this.healthCheck)
     }
     this.onProgress()
     this.planNextStep()
   }
 
+  private get healthCheck(): UserCode['healthy'] {
+    return this.breaker.trialRisksRecord ? this.code.healthy : undefined
+  }
+
   private get mayTry(): boolean {
-    return this.running.size === 0 && !this.isChecking && (this.isBusy || this.code.healthy !== undefined)
+    return this.running.size === 0 && !this.isChecking && (this.isBusy || this.healthCheck !== undefined)
   }
 
   private planNextStep(): void {
