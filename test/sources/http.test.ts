@@ -172,6 +172,8 @@ describe('items', () => {
     expect(results(response)[4]).toEqual({ status: 201 })
     expect([response.json().errors, written.length]).toEqual([true, 1])
     expect(results(await post(refused))).toHaveLength(4)
+    const mixed = results(await post((many(1) + refused).repeat(1000)))
+    expect(mixed.map(({ status }) => status)).toEqual(Array(1000).fill([201, 400, 400, 400, 400]).flat())
   })
 
   test('never share a derived id, across items, requests and runs', async () => {

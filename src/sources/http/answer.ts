@@ -20,7 +20,7 @@ function nameOf(value: Value | undefined): string | undefined {
 
 /** The response to one `_bulk` request. It is built as text, because most items differ only in their id. */
 export class BulkAnswer {
-  private readonly items: string[]
+  private readonly items: (string | undefined)[]
   private hasErrors = false
   private last = { name: '', index: undefined as Value | undefined, outcome: -1, head: '' }
 
@@ -62,7 +62,13 @@ export class BulkAnswer {
     else this.items[item] = `${this.last.head}${id === undefined ? `"${derivedId}"` : JSON.stringify(id)}}}`
   }
 
+  /** Joins a run of answered items, which take several times their size while they are apart. */
+  pack(first: number, last: number): void {
+    this.items[first] = this.items.slice(first, last + 1).join(',')
+    this.items.fill(undefined, first + 1, last + 1)
+  }
+
   text(tookMillis: number): string {
-    return `{"took":${Math.round(tookMillis)},"errors":${this.hasErrors},"items":[${this.items.join(',')}]}`
+    return `{"took":${Math.round(tookMillis)},"errors":${this.hasErrors},"items":[${this.items.filter(Boolean).join(',')}]}`
   }
 }

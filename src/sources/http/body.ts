@@ -9,6 +9,10 @@ const MAX_ACTION_LENGTH = 64 * 1024
 const REMEMBERED_ACTIONS = 32
 const BYTE_ORDER_MARK = '\xef\xbb\xbf'
 
+function isBlank(code: number): boolean {
+  return code === 0x0a || code === 0x0d || code === 0x20 || code === 0x09
+}
+
 /** The items of a `_bulk` body. Only the action lines are parsed here, and each distinct one once. */
 export class BulkBody {
   readonly actions: Action[] = []
@@ -56,10 +60,13 @@ export class BulkBody {
     let end = latin1.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length - 1 : -1
     for (let lineNumber = 1; end + 1 < latin1.length; lineNumber++) {
       let start = end + 1
+      for (let code = latin1.charCodeAt(start); isBlank(code); code = latin1.charCodeAt(++start)) {
+        if (code === 0x0a) lineNumber++
+      }
+      if (start === latin1.length) return
       end = this.lineEnd(start)
       const line = latin1.slice(start, end)
       if (line !== lastLine) {
-        if (/^[ \t\r]*$/.test(line)) continue
         if (line.length > MAX_ACTION_LENGTH) throw malformedLine(lineNumber, 'it is too long for an action')
         const isRepetitive = known.size < REMEMBERED_ACTIONS
         action = (isRepetitive ? known.get(line) : undefined) ?? parseAction(line, lineNumber, defaults)

@@ -123,6 +123,7 @@ export class BulkRequest {
             answer.isBrief ? '' : part.derivedId(slot),
           )
       }
+      answer.pack(items[0]!, items.at(-1)!)
       part.records = undefined
       this.receipts.delete(receipt)
       this.finishIfSettled()
