@@ -40,11 +40,8 @@ export async function buildSource(config: Config, log: Logger, protection: Prote
       return under(['source'], () => stdinSource({ ...options, ...settings, protection }))
     }
     case 'kafka': {
-      const [{ kafkaSource }, { kafkaSourceOptions }] = await Promise.all([
-        import('../sources/kafka/source.js'),
-        import('../sources/kafka/options.js'),
-      ])
-      return under(['source'], () => kafkaSource({ ...pick(kafkaSourceOptions, source), ...settings }))
+      const { configuredKafkaSource } = await import('./kafka.js')
+      return under(['source'], () => configuredKafkaSource(config, source, settings))
     }
     case 'http': {
       const { configuredHttpSource } = await import('./http.js')

@@ -32,7 +32,8 @@ function idProblem(id: Value): Failure | undefined {
 }
 
 function writeId(out: ByteWriter, { id, receipt: { origin }, slot }: IngestRecord): void {
-  if (id !== undefined || origin.writeDerivedId === undefined) out.string((id as string | undefined) ?? origin.derivedId(slot))
+  if (id !== undefined || origin.writeDerivedId === undefined)
+    out.string((id as string | undefined) ?? origin.derivedId(slot))
   else {
     out.byte(0x22)
     origin.writeDerivedId(slot, out)

@@ -56,7 +56,12 @@ function checksum(view: DataView, start: number, end: number): number {
 
 /** The low 24 bits as four digits, in one big-endian word. */
 function fourDigits(bits: number): number {
-  return (DIGITS[(bits >>> 18) & 63]! << 24) | (DIGITS[(bits >>> 12) & 63]! << 16) | (DIGITS[(bits >>> 6) & 63]! << 8) | DIGITS[bits & 63]!
+  return (
+    (DIGITS[(bits >>> 18) & 63]! << 24) |
+    (DIGITS[(bits >>> 12) & 63]! << 16) |
+    (DIGITS[(bits >>> 6) & 63]! << 8) |
+    DIGITS[bits & 63]!
+  )
 }
 
 const scratch = new ByteWriter(64)

@@ -1,0 +1,25 @@
+import { Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import { defineProcessor, failed, field, fileDeadLetters, objectSource, processorStage, stdoutSink } from 'lazaret'
+import { z } from 'zod'
+
+const initials = processorStage(
+  defineProcessor({
+    name: 'initials',
+    summary: 'Shortens a name to its first letters.',
+    options: z.object({ field: z.string() }),
+    create(options) {
+      const name = field(options.field)
+      return (record) => {
+        const value = name.get(record)
+        if (typeof value !== 'string') return failed('WrongType', `${options.field} is not text`)
+        return name.set(record, value.replace(/(\S)\S*\s*/gu, '$1'))
+      }
+    },
+  }),
+)
+
+const source = objectSource(Readable.from([{ service: 'checkout api' }, { service: 42 }]))
+source.sideOutput.pipe(fileDeadLetters())
+await pipeline(source, initials({ field: 'service' }), stdoutSink())
+console.error(source.totals)
