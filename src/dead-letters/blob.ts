@@ -1,5 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto'
-import { type FileHandle, mkdir, open, rename, rm } from 'node:fs/promises'
+import { type FileHandle, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises'
 import { basename, dirname, resolve } from 'node:path'
 import { LockedError } from '../governance/keyring.js'
 import type { Protection } from '../governance/protection.js'
@@ -19,10 +19,11 @@ export interface BlobWriter {
 /** A plain blob is the record's bytes. A sealed one is a series of sealed frames, each after its 4-byte length. */
 const PLAIN = '.blob'
 const SEALED = '.sealed'
-export const UNFINISHED = '.part'
+const UNFINISHED = '.part'
+const ABANDONED_MILLIS = 7 * 86_400_000
 const FRAME_BYTES = 2 ** 20
 
-export function blobFolder(dataDir: string): string {
+function blobFolder(dataDir: string): string {
   return resolve(dataDir, 'blobs')
 }
 
@@ -141,4 +142,14 @@ export async function* readBlob(dataDir: string, blob: BlobReference, protection
 
 export async function removeBlob(dataDir: string, blob: BlobReference): Promise<void> {
   for (const extension of [PLAIN, SEALED]) await rm(blobPath(dataDir, blob, extension), { force: true })
+}
+
+/** Removes what writers that crashed had begun. Their records were read again. */
+export async function removeAbandonedBlobs(dataDir: string): Promise<void> {
+  const folder = blobFolder(dataDir)
+  for (const name of await readdir(folder).catch(() => [])) {
+    const path = resolve(folder, name)
+    const stats = name.endsWith(UNFINISHED) ? await stat(path).catch(() => undefined) : undefined
+    if (stats !== undefined && Date.now() - stats.mtimeMs > ABANDONED_MILLIS) await rm(path, { force: true })
+  }
 }

@@ -60,17 +60,21 @@ export class Redactor {
   /** A message can quote a secret with nothing around it to give it away, so the record's secrets are looked for too. */
   messages(diagnostics: readonly Diagnostic[]): string[] {
     return this.each(diagnostics, ({ message, payload }) => {
-      const found = this.secretsIn(message)
-      if (this.finder.mayHoldSecrets(message)) this.finder.findQuotedValues(message, found)
-      const record = payload?.toString() ?? ''
-      for (const [start, end] of this.secretsIn(record)) findEchoes(message, record.slice(start, end), found)
+      const found = this.secretsIn(message, true)
+      if (payload !== null && (this.patterns.length > 0 || this.finder.hints.inBytes(payload))) {
+        const record = payload.toString()
+        for (const [start, end] of this.secretsIn(record)) findEchoes(message, record.slice(start, end), found)
+      }
       return found.length === 0 ? message : hide(message, found)
     })
   }
 
-  private secretsIn(text: string): Span[] {
+  private secretsIn(text: string, isMessage = false): Span[] {
     const found: Span[] = []
-    if (this.finder.mayHoldSecrets(text)) this.finder.find(text, found)
+    if (this.finder.mayHoldSecrets(text)) {
+      this.finder.find(text, found)
+      if (isMessage) this.finder.findQuotedValues(text, found)
+    }
     for (const pattern of this.patterns)
       for (const match of text.matchAll(pattern)) found.push([match.index, match.index + match[0].length])
     return found

@@ -1,3 +1,5 @@
+import { Hints } from './hints.js'
+
 /** Where a secret starts and ends in a text. */
 export type Span = [start: number, end: number]
 
@@ -25,7 +27,7 @@ const VALUE = [
   "'([^']{0,4096})",
   String.raw`\[([^\]]{0,4096})`,
   String.raw`\{([^}]{0,4096})`,
-  String.raw`((?:(?:bearer|basic|digest|apikey|token) )?[^\s&|"<]+)`,
+  String.raw`((?:(?:bearer|basic|digest|apikey|token) )?[^\s&|"<]*[^\s&|"<\]])`,
 ].join('|')
 
 /** Secrets that their own shape gives away. Where there is a group, only that part is secret. */
@@ -40,8 +42,9 @@ const SHAPES = [
   /\bcookie: *([^\r\n"]+)/dgi,
 ]
 
-/** Every built-in secret holds one of these. Most text holds none, and costs this one scan. */
-const HINTS = String.raw`pass|pwd|pin|cv[vc]|auth|otp|secret|token|key|credential|cookie|session|card|bearer|basic|://|eyj|a[ks]ia|gh[pousr]_|github_|glpat|xox|k_live|k_test|whsec|npm_|sk-|aiza|\d(?:[ -]?\d){12}`
+/** Every built-in secret but a card number holds one of these. Most text holds none, and costs only one scan. */
+const HINTS = `pass pwd pin cvv cvc auth otp secr token key cred cookie sessi card bear basic :// eyj akia asia
+  ghp_ gho_ ghu_ ghs_ ghr_ github_ glpa xox k_liv k_te whs npm_ sk- aiza`.split(/\s+/)
 
 const DIGIT_GROUP = /\d+/g
 
@@ -77,14 +80,17 @@ function findMatches(pattern: RegExp, text: string, found: Span[]): void {
 
 /** Finds credentials, tokens and card numbers, in time that is linear in the text. */
 export class SecretFinder {
+  readonly hints: Hints
   private readonly hint: RegExp
   private readonly assignment: RegExp
   private readonly mention: RegExp
 
   constructor(fields: readonly string[]) {
-    const own = fields.map((name) => name.replace(/^.*\.(?=.)/, '').replace(/[^\w]/g, '\\$&'))
+    const leaves = fields.map((name) => name.replace(/^.*\.(?=.)/, ''))
+    const own = leaves.map((name) => name.replace(/[^\w]/g, '\\$&'))
     const names = [...SECRET_NAMES, ...own].join('|')
-    this.hint = new RegExp([HINTS, ...own].join('|'), 'i')
+    this.hints = new Hints([...HINTS, ...leaves])
+    this.hint = new RegExp([...HINTS, ...own, String.raw`\d{4}[\d -]{9}`].join('|'), 'i')
     this.assignment = new RegExp(`(?:${names})${ASSIGNMENT}(?:${VALUE})`, 'dgi')
     this.mention = new RegExp(String.raw`(?:${names})[\w-]{0,24}\]`, 'i')
   }

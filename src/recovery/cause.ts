@@ -6,6 +6,7 @@ const POSITION = /^\[\d+:\d+\] /
 const NAME_OR_OPENER = /\b(?:field|type|mapper|mapping for) \[[\w.@-]{1,128}\]|(\[|"|(?<!\w)')/g
 const WORD = /[^\s,;:()[\]]+/g
 const VARIES = new RegExp(`[\\d@/]|${REDACTED}`)
+const TERM = /^(?:utf-?(?:8|16)|iso-?8601|ipv[46]|base64|sha-?\d+|rfc-?\d+)$/i
 const LONGEST_CAUSE = 300
 
 /** A value can hold brackets and quotes of its own, so only the first opening and the last closing mark are certain. */
@@ -22,7 +23,7 @@ function withoutQuotations(message: string): string {
 /** A message less the parts that differ from record to record. */
 export function causeOf(message: string): string {
   return withoutQuotations(message.replace(POSITION, ''))
-    .replace(WORD, (word) => (VARIES.test(word) ? '#' : word))
+    .replace(WORD, (word) => (VARIES.test(word) && !TERM.test(word) ? '#' : word))
     .replace(/#(?:[\s,:]+#)+/g, '#')
     .slice(0, LONGEST_CAUSE)
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { clusterOptions } from '../cluster/options.js'
+import { accessToken, listenAddress, listenerOptions } from '../listener/options.js'
 import { duration, filePath } from '../support/options.js'
 
 const period = z.union([z.literal('never'), duration], { error: 'expected a time such as 30d, or never' })
@@ -31,6 +32,18 @@ export const recoveryOptions = z.strictObject({
   ca: filePath
     .optional()
     .describe("A PEM file with the authority that signed PostgreSQL's certificate. It turns TLS on."),
+  ...listenerOptions.shape,
+  listen: listenAddress
+    .prefault('127.0.0.1:9601')
+    .describe('Where `recover` serves the console and its metrics. Any address but loopback needs a token.'),
+  operators: z
+    .record(z.string().min(1), accessToken)
+    .default({})
+    .describe('Console tokens that may reveal, correct, replay and discard, by the name that the audit trail shows.'),
+  viewers: z
+    .record(z.string().min(1), accessToken)
+    .default({})
+    .describe('Console tokens that may only read redacted views, by name.'),
   retention: retentionOptions.prefault({}).describe('When `recover` and `dlq purge` remove records.'),
   failure_index: failureIndexOptions
     .optional()

@@ -27,7 +27,7 @@ export async function openRecovery(config: Config, log: Logger): Promise<Recover
   const store = await openStore({ ...config.recovery, data_dir: config.data_dir }, protection)
   const reader =
     deadLetterType(config) === 'kafka'
-      ? await Promise.reject(new StoreError('reading dead letters from Kafka is not supported yet'))
+      ? (await import('../topology/kafka.js')).configuredKafkaDeadLetterReader(config, log)
       : new FileDeadLetterReader(config.data_dir, positionsIn(store, 'segment:'))
   return { config, log, protection, store, reader, close: () => reader.close().finally(() => store.close()) }
 }
@@ -62,4 +62,10 @@ export async function catchUp(
   if (unread === null) log.warn({}, `some dead letters may not be imported yet${why}`)
   else if (unread > 0) log.warn({ unread }, `${unread} dead letters are not yet imported${why}`)
   return { imported, unread }
+}
+
+/** Removes the dead-letter files, which hold a second copy of what has been imported. */
+export async function reclaimFiles({ reader, store }: Recovery): Promise<void> {
+  if (reader instanceof FileDeadLetterReader)
+    await reader.reclaim(async (letters) => void (await importLetters(store, letters)))
 }

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer'
 import { REDACTED } from '../governance/redactor.js'
+import type { Format } from '../record/origin.js'
 import { UsageError } from '../support/errors.js'
 import type { Filter } from './filter.js'
 import type { Recovery } from './recovery.js'
@@ -9,11 +11,24 @@ import type { Actor } from './store/journal.js'
 /** The placeholder as it is, and as JSON tools escape it. */
 const PLACEHOLDER = /(?:\xab|\\u00ab)redacted(?:\xc2?\xbb|\\u00bb)/i
 
+/** The record in a file that a person saved. An editor's byte-order mark and final line ending are no part of it. */
+export function asSaved({ config: { source } }: Recovery, format: Format, file: Buffer): Buffer {
+  const encoding = 'encoding' in source ? source.encoding : 'utf-8'
+  if (format === 'avro' || file.length > source.max_record_size + 5) return file
+  if (/^utf-?8$/i.test(encoding) && !isUtf8(file))
+    throw new UsageError('the correction is not UTF-8 text; save it as UTF-8')
+  const text = file.toString('latin1').replace(/^\xef\xbb\xbf/, '')
+  let end = text.length
+  while (end > 0 && '\r\n'.includes(text[end - 1]!)) end--
+  if (end === 0) throw new UsageError('the correction is empty; to give up on the record, discard it')
+  return Buffer.from(text.slice(0, end), 'latin1')
+}
+
 /** Throws a `UsageError` for bytes that must not be saved as a correction. */
 export function checkCorrection({ config }: Recovery, payload: Buffer): void {
   const limit = config.source.max_record_size
   if (payload.length > limit)
-    throw new UsageError(`the correction is ${payload.length} bytes, which is over max_record_size; shorten it`)
+    throw new UsageError(`the correction is over max_record_size, which is ${limit} bytes; shorten it`)
   if (PLACEHOLDER.test(payload.toString('latin1')))
     throw new UsageError(`the correction holds ${REDACTED}, which only stands in for data; start from the raw payload`)
 }

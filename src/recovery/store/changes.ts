@@ -14,6 +14,7 @@ async function changeEach(
   store: Store,
   filter: Filter,
   apply: (db: Db, journal: Journal, rows: Row[]) => Promise<void>,
+  signal?: AbortSignal,
 ): Promise<number> {
   const { engine } = store
   const clauses = { columns: 'seq, id, state, group_id, tenant, failed_at', ending: engine.skipLocked }
@@ -24,8 +25,8 @@ async function changeEach(
       if (page.length > 0) await apply(db, journal, page)
       return page
     })
-    if (rows.length === 0) return count
     count += rows.length
+    if (rows.length === 0 || signal?.aborted) return count
     after = rows.at(-1)
   }
 }
@@ -52,8 +53,9 @@ export function purgeRecords(
   filter: Filter,
   actor: Actor,
   removeBlob: (blob: BlobReference) => Promise<void>,
+  signal?: AbortSignal,
 ): Promise<number> {
-  return changeEach(store, inStates(filter, PURGEABLE), async (db, journal, rows) => {
+  const remove = async (db: Db, journal: Journal, rows: Row[]): Promise<void> => {
     const seqs = rows.map(({ seq }) => seq)
     const these = store.engine.oneOf('seq', seqs)
     const withBlobs = await db
@@ -70,7 +72,8 @@ export function purgeRecords(
     const ids = rows.map(({ id }) => id)
     const outcomes = rows.map(({ state }) => `purged while ${state}`)
     journal.audit(actor, 'purge', ids, outcomes)
-  })
+  }
+  return changeEach(store, inStates(filter, PURGEABLE), remove, signal)
 }
 
 /** Adds a revision to a pending record, and gives its number. `undefined` means that the record is not pending. */

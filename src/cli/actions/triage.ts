@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs'
+import { configFrom, type LoadedConfig } from '../../config/load.js'
+import { actorName } from '../../recovery/actor.js'
+import { type Filter, filterOptions } from '../../recovery/filter.js'
+import { catchUp, openRecovery, type Recovery } from '../../recovery/recovery.js'
+import type { Actor } from '../../recovery/store/journal.js'
+import { UsageError } from '../../support/errors.js'
+import type { CommonFlags } from '../command.js'
+import { configOf, DEFAULT_CONFIG, hasConfig, printLine, withConfig } from '../context.js'
+import type { FilterFlags } from '../filter-flags.js'
+import { printable } from '../terminal.js'
+
+/** A run from flags alone leaves its dead letters in the default `data_dir`, and triage needs nothing else. */
+export function recoveryConfig(flags: CommonFlags): LoadedConfig {
+  if (hasConfig(flags)) return configOf(flags)
+  const loaded = configFrom({ source: { type: 'stdin', format: 'lines' }, sink: { type: 'stdout' } })
+  if (existsSync(loaded.config.data_dir)) return loaded
+  throw new UsageError(
+    `there is no ${DEFAULT_CONFIG} here, and no run has left records here; name a config with --config`,
+  )
+}
+
+/** Opens the store and catches up. `unread` counts the dead letters that could not be imported. */
+export function withRecovery(
+  flags: CommonFlags,
+  work: (recovery: Recovery, unread: number | null) => Promise<unknown>,
+): Promise<void> {
+  return withConfig(recoveryConfig(flags), async (config, log) => {
+    const recovery = await openRecovery(config, log)
+    const notice = setTimeout(() => log.info({}, 'importing dead letters'), 3000)
+    try {
+      const { unread } = await catchUp(recovery).finally(() => clearTimeout(notice))
+      await work(recovery, unread)
+    } finally {
+      await recovery.close()
+    }
+  })
+}
+
+export function filterOf(flags: FilterFlags): Filter {
+  const { data, error } = filterOptions.safeParse({ ...flags, event_id: flags.eventId })
+  if (data !== undefined) return data
+  const { path, message } = error.issues[0]!
+  throw new UsageError(`--${String(path[0]).replace('_', '-')}: ${message}`)
+}
+
+export async function actorOf(recovery: Recovery, { reason }: { reason?: string }): Promise<Actor> {
+  const version =
+    recovery.config.pipeline && (await import('../../recovery/pipeline-version.js')).pipelineVersion(recovery)
+  return { name: actorName(), reason, pipelineVersion: version }
+}
+
+export function printJson(value: unknown): Promise<boolean> {
+  return printLine(printable(JSON.stringify(value)))
+}
+
+/** A command to suggest, with the config that this one was given. */
+export function nextCommand(flags: CommonFlags, words: string): string {
+  return printable(`lazaret ${words}${flags.config === undefined ? '' : ` --config ${flags.config}`}`)
+}
