@@ -1,16 +1,11 @@
-import { writeFileSync } from 'node:fs'
-import { fileURLToPath } from 'node:url'
-import { z } from 'zod'
+import type { z } from 'zod'
 import { commonOptions } from '../../src/pipeline/compile.js'
 import { catalog } from '../../src/processors/catalog.js'
-
-type Schema = z.core.JSONSchema.JSONSchema
-
-export const REFERENCE_PATH = fileURLToPath(new URL('../../docs/processors.md', import.meta.url))
+import { optionRow, optionTable } from './option-table.js'
 
 const INTRODUCTION = `# Processors
 
-<!-- Generated from the processors' declarations. Change those, then run \`npx tsx scripts/docs/processors.ts\`. -->
+<!-- Generated from the processors' declarations. Change those, then run \`npm run docs\`. -->
 
 A pipeline is an Elasticsearch or OpenSearch ingest pipeline definition, in JSON or YAML. Where the engines name an option
 differently, both names work. A processor or option that is not listed here is refused when the pipeline loads.`
@@ -38,33 +33,8 @@ const PATHS_AND_TEMPLATES = `## Field paths
 | \`{{#join}}tags{{/join}}\` | A list's items with commas between. \`{{#join delimiter=';'}}tags{{/join delimiter=';'}}\` sets the separator. |
 | \`{{#url}}{{{query}}}{{/url}}\` | The body, URL-encoded. |`
 
-function code(value: unknown): string {
-  return `\`${typeof value === 'string' && /^\S+$/.test(value) ? value : JSON.stringify(value)}\``
-}
-
-function typeOf(schema: Schema): string {
-  const values = schema.enum ?? (schema.const === undefined ? undefined : [schema.const])
-  if (values !== undefined) return values.map(code).join(', ')
-  if (schema.anyOf !== undefined) return [...new Set(schema.anyOf.map(typeOf))].join(' or ')
-  if (schema.type !== 'array') return [schema.type ?? 'any'].flat().join(' or ').replace('object', 'map')
-  const item = typeOf((schema.items ?? {}) as Schema)
-  return item === 'any' ? 'list' : `list of ${/^\w+$/.test(item) ? `${item}s` : item}`
-}
-
-function optionRow(name: string, option: z.ZodType): string {
-  const schema = z.toJSONSchema(option, { io: 'input', unrepresentable: 'any' })
-  const description = option.description ?? schema.description
-  if (description === undefined) throw new Error(`the option "${name}" needs a .describe()`)
-  const omitted = option.safeParse(undefined)
-  const given = schema.default ?? omitted.data
-  const fallback = !omitted.success ? 'required' : given === undefined ? '' : code(given)
-  return `| ${[code(name), typeOf(schema), fallback, description].map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`
-}
-
-function optionTable({ shape }: z.ZodObject): string {
-  const rows = Object.entries(shape).map(([name, option]) => optionRow(name, option))
-  if (rows.length === 0) return 'It has no options of its own.'
-  return ['| Option | Type | Default | Meaning |', '|---|---|---|---|', ...rows].join('\n')
+function tableOf({ shape }: z.ZodObject): string {
+  return optionTable(Object.entries(shape).map(([name, option]) => optionRow(name, option)))
 }
 
 export function processorReference(): string {
@@ -73,11 +43,9 @@ export function processorReference(): string {
     INTRODUCTION,
     processors.map(({ name }) => `[${name}](#${name})`).join(' · '),
     '## Options of every processor',
-    optionTable(commonOptions),
+    tableOf(commonOptions),
     PATHS_AND_TEMPLATES,
-    ...processors.flatMap(({ name, summary, options }) => [`## ${name}`, summary, optionTable(options)]),
+    ...processors.flatMap(({ name, summary, options }) => [`## ${name}`, summary, tableOf(options)]),
   ]
   return `${blocks.join('\n\n')}\n`
 }
-
-if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(REFERENCE_PATH, processorReference())

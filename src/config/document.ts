@@ -73,23 +73,27 @@ function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split('\n').length
 }
 
-/** Kibana's console shows scripts and patterns in triple quotes, and people save them like that. */
-function withoutTripleQuotes(text: string): string {
-  return text.replace(
-    /"""([\s\S]*?)"""(?!")/g,
-    (_, inner: string) => JSON.stringify(inner) + '\n '.repeat(inner.split('\n').length - 1),
-  )
+/** A triple-quoted string, an ordinary one, a comment, or the line that names the request. */
+const CONSOLE_SYNTAX = /"""([\s\S]*?)"""(?!")|("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\/|^\s*(?:#|PUT |POST ).*/gm
+
+/** People save pipelines from Kibana's console, whose JSON has more in it. Lines keep their numbers. */
+function withoutConsoleSyntax(text: string): string {
+  return text.replace(CONSOLE_SYNTAX, (whole, raw: string | undefined, string: string | undefined) => {
+    return (
+      string ?? (raw === undefined ? '' : JSON.stringify(raw.replaceAll('\r\n', '\n'))) + whole.replace(/[^\n]/g, '')
+    )
+  })
 }
 
 function yamlValue(path: string, text: string): Value {
   const isJson = path.endsWith('.json')
   if (isJson) {
-    const json = parseJson(withoutTripleQuotes(text))
+    const json = parseJson(withoutConsoleSyntax(text))
     if (!(json instanceof Failure)) return json
     // YAML would accept some broken JSON and give it another meaning.
     const offset = Number(/\[(\d+)\]/.exec(json.message)?.[1] ?? 1) - 1
     const problem = json.message.replace(/ at character.*/, '')
-    throw new UsageError(`${displayPath(path)}:${lineAt(withoutTripleQuotes(text), offset)}: ${problem}`)
+    throw new UsageError(`${displayPath(path)}:${lineAt(withoutConsoleSyntax(text), offset)}: ${problem}`)
   }
   const document: Document = parseDocument(text, { prettyErrors: false, merge: true, intAsBigInt: true })
   const mistake = document.errors[0]
@@ -104,7 +108,6 @@ function yamlValue(path: string, text: string): Value {
     },
   })
   try {
-    // Asking for scalars as they are keeps the library from calling `toJSON` on typed numbers.
     return document.toJS() as Value
   } catch (error) {
     throw new UsageError(`${displayPath(path)}: not valid YAML: ${(error as Error).message}`)

@@ -10,7 +10,7 @@ export const DEFAULT_BUDGET_MILLIS = 1000
 
 /** A slice ends by itself after this long, so the interrupt can only land in a record that has used the whole budget. */
 const SLICE_MILLIS = 20
-const SMALLEST_BUDGET_MILLIS = 5
+const SMALLEST_BUDGET_MILLIS = 10
 const MILLIS_BETWEEN_TURNS = 100
 /** After a burst of runaway records, the budget doubles each time that this long passes without one. */
 const RECOVERY_MILLIS = 250

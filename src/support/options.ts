@@ -12,22 +12,25 @@ const BYTES: Record<string, number> = {
   gib: 2 ** 30,
 }
 
-function quantity(units: Record<string, number>, example: string): z.ZodType<number, string | number> {
+function quantity(title: string, units: Record<string, number>, example: string): z.ZodType<number, string | number> {
   const problem = `expected a number with a unit, such as ${example}`
-  return z.union([z.number().nonnegative(), z.string()], { error: problem }).transform((input, context) => {
-    if (typeof input === 'number') return input
-    const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(input.trim().toLowerCase()) ?? []
-    if (Object.hasOwn(units, unit)) return Math.round(Number(amount) * units[unit]!)
-    context.addIssue(problem)
-    return z.NEVER
-  })
+  return z
+    .union([z.number().nonnegative(), z.string()], { error: problem })
+    .meta({ title })
+    .transform((input, context) => {
+      if (typeof input === 'number') return input
+      const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([a-z]+)$/.exec(input.trim().toLowerCase()) ?? []
+      if (Object.hasOwn(units, unit)) return Math.round(Number(amount) * units[unit]!)
+      context.addIssue(problem)
+      return z.NEVER
+    })
 }
 
 /** `100ms`, `30s`, `5m`, `2h` or `30d`, as milliseconds. A bare number is milliseconds. Default with `.prefault()`. */
-export const duration = quantity(MILLISECONDS, '100ms, 30s, 5m or 7d')
+export const duration = quantity('duration', MILLISECONDS, '100ms, 30s, 5m or 7d')
 
 /** `512kb`, `5mb` or `1gb`, as bytes. A bare number is bytes. Default with `.prefault()`. */
-export const byteSize = quantity(BYTES, '512kb or 5mb')
+export const byteSize = quantity('size', BYTES, '512kb or 5mb')
 
 /** A whole number. Digits in quotes count too, because that is how the environment gives them. */
 export const count = z.preprocess(

@@ -1,0 +1,9 @@
+import { configJsonSchema, configurationReference } from './configuration.js'
+import { processorReference } from './processors.js'
+
+/** The files that are made from declarations, by their path in the package. */
+export const GENERATED: Record<string, () => string> = {
+  'docs/configuration.md': configurationReference,
+  'docs/processors.md': processorReference,
+  'lazaret.schema.json': configJsonSchema,
+}

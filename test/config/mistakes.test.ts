@@ -1,0 +1,159 @@
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { describe, expect, it, vi } from 'vitest'
+import { SourceDocument } from '../../src/config/document.js'
+import { loadConfig } from '../../src/config/load.js'
+import { jsonText } from '../../src/record/json-writer.js'
+import { lazaret, workspace } from '../support/cli.js'
+
+const SOURCE = 'source:\n  type: file\n  path: in.log\n'
+const SINK = 'sink:\n  type: file\n  path: out.jsonl\n'
+const WITH_PIPELINE = `${SOURCE}${SINK}pipeline: p.json\n`
+// biome-ignore lint/suspicious/noTemplateCurlyInString: the config's own syntax
+const VARIABLE = '${LAZARET_TEST_VALUE}'
+
+describe('a mistake gets one sentence with its file, line and fix', () => {
+  it.for([
+    [
+      'a misspelt key',
+      { 'lazaret.yaml': `${SOURCE}  folow: true\n${SINK}` },
+      /^lazaret.yaml:4: source.folow: unknown key; did you mean "follow"\?/,
+    ],
+    [
+      'a missing key',
+      { 'lazaret.yaml': `${SOURCE}sink:\n  type: file\n` },
+      /^lazaret.yaml:4: sink.path: this key is required/,
+    ],
+    [
+      'an unknown type',
+      { 'lazaret.yaml': `${SOURCE}sink:\n  type: elastic\n` },
+      /^lazaret.yaml:5: sink.type: set type to one of elasticsearch/,
+    ],
+    [
+      'a URL with no scheme',
+      { 'lazaret.yaml': `${SOURCE}sink:\n  type: elasticsearch\n  url: localhost:9200\n` },
+      /^lazaret.yaml:6: sink.url: expected a URL such as/,
+    ],
+    [
+      'no URL',
+      { 'lazaret.yaml': `${SOURCE}sink:\n  type: elasticsearch\n` },
+      /^lazaret.yaml:4: sink.url: give either url/,
+    ],
+    [
+      'an unset variable',
+      { 'lazaret.yaml': `${SOURCE}${SINK}id_field: ${VARIABLE}\n` },
+      /^lazaret.yaml:7: id_field: the environment variable LAZARET_TEST_VALUE is not set/,
+    ],
+    [
+      'a bad duration',
+      { 'lazaret.yaml': `${SOURCE}${SINK}retry:\n  max_backoff: soon\n` },
+      /^lazaret.yaml:8: retry.max_backoff: expected a number with a unit/,
+    ],
+    ['a tab', { 'lazaret.yaml': 'source:\n\ttype: file\n' }, /^lazaret.yaml:2: not valid YAML: Tabs/],
+    ['an empty config', { 'lazaret.yaml': '' }, /^lazaret.yaml:1: expected keys such as source and sink/],
+    ['UTF-16', { 'lazaret.yaml': Buffer.from(`\ufeff${SOURCE}`, 'utf16le') }, /^lazaret.yaml: this file is not UTF-8/],
+    ['no config', {}, /^there is no lazaret.yaml here/],
+    ['a missing pipeline', { 'lazaret.yaml': WITH_PIPELINE }, /^p.json: there is no such file/],
+    [
+      'a trailing comma',
+      { 'lazaret.yaml': WITH_PIPELINE, 'p.json': '{\n"processors": [\n{"drop": {}},\n]}' },
+      /^p.json:4: not JSON: expected a value/,
+    ],
+    [
+      'an unknown processor',
+      { 'lazaret.yaml': WITH_PIPELINE, 'p.json': '{"processors": [\n{"drop": {}},\n{"disect": {}}]}' },
+      /^p.json:3: processors.1.disect: unsupported processor; did you mean "dissect"/,
+    ],
+    [
+      'an unknown option',
+      { 'lazaret.yaml': WITH_PIPELINE, 'p.json': '{"processors": [{"set": {"field": "a",\n"vlue": 1}}]}' },
+      /^p.json:2: processors.0.set.vlue: unknown key; did you mean "value"/,
+    ],
+    [
+      'a mistake in a pipeline that is called',
+      {
+        'lazaret.yaml': `${WITH_PIPELINE}pipelines: more\n`,
+        'p.json': { processors: [{ pipeline: { name: 'inner' } }] },
+        'more/inner.yaml': 'processors:\n  - drop: {}\n  - rename: { field: a }\n',
+      },
+      /^more\/inner.yaml:3: processors.1.rename.target_field: this key is required/,
+    ],
+  ])('%s', async ([, files, expected]) => {
+    const { status, stderr } = await lazaret(workspace(files), ['validate'])
+    expect(stderr.replace('lazaret: ', '')).toMatch(expected)
+    expect(stderr.trimEnd()).not.toContain('\n')
+    expect(status).toBe(2)
+  })
+})
+
+describe('files as people save them', () => {
+  const read = (name, content) => jsonText(SourceDocument.read(join(workspace({ [name]: content }), name)).value)
+
+  it('reads a byte-order mark and CRLF', () => {
+    expect(read('p.json', '\ufeff{\r\n"a": 1\r\n}\r\n')).toBe('{"a":1}')
+    expect(read('p.yaml', '\ufeffa: 1\r\nb: |\r\n  x\r\n  y\r\n')).toBe('{"a":1,"b":"x\\ny\\n"}')
+  })
+
+  it('keeps the type and digits of numbers in YAML', () => {
+    expect(read('p.yaml', 'a: 18.0\nb: 9007199254740993\nc: 18\nd: [0.5, 2.0]\n')).toBe(
+      '{"a":18.0,"b":9007199254740993,"c":18,"d":[0.5,2.0]}',
+    )
+  })
+
+  it("reads a pipeline copied from Kibana's console", () => {
+    const copied =
+      'PUT _ingest/pipeline/web\n{\n  // a note\n  "source": """ctx.a = "x";\nctx.b = /\\d/""", "url": "http://a" /* b */\n}'
+    expect(JSON.parse(read('p.json', copied))).toEqual({ source: 'ctx.a = "x";\nctx.b = /\\d/', url: 'http://a' })
+  })
+})
+
+describe('the environment', () => {
+  it('stays a value, whatever it holds', () => {
+    vi.stubEnv('LAZARET_TEST_VALUE', 'a"\nsink: #b')
+    const dir = workspace({ 'lazaret.yaml': `${SOURCE}${SINK}tenant_field: ${VARIABLE}\nid_field: $${VARIABLE}\n` })
+    const { config } = loadConfig(join(dir, 'lazaret.yaml'))
+    vi.unstubAllEnvs()
+    expect(config).toMatchObject({
+      tenant_field: 'a"\nsink: #b',
+      id_field: [VARIABLE],
+      sink: { path: join(dir, 'out.jsonl') },
+    })
+  })
+})
+
+describe('run with flags alone', () => {
+  const pipeline = { processors: [{ convert: { field: 'n', type: 'double' } }] }
+
+  it('reads JSON lines by their extension, in a path with spaces', async () => {
+    const dir = workspace({ 'my logs [1]/in.jsonl': '{"n":"18"}\n{"n":"x"}\n', 'p.json': pipeline })
+    const result = await lazaret(dir, [
+      'run',
+      '--pipeline',
+      'p.json',
+      '--input',
+      'my logs [1]/in.jsonl',
+      '--output',
+      'out.jsonl',
+      '--json',
+    ])
+    expect(result.jsonLines()).toEqual([{ read: 2, delivered: 1, dropped: 0, quarantined: 1 }])
+    expect(readFileSync(join(dir, 'out.jsonl'), 'utf8')).toBe('{"n":18.0}\n')
+    expect(result.status).toBe(0)
+  })
+
+  it('works as a filter', async () => {
+    const result = await lazaret(workspace(), ['run', '--input', '-', '--output', '-'], { input: 'a\nb' })
+    expect(result.stdout).toBe('{"message":"a"}\n{"message":"b"}\n')
+  })
+
+  it.for([
+    [['--input', 'absent.log', '--output', '-'], /no file matches .*absent.log/],
+    [['--input', '-', '--output', 'localhost:9200'], /write it as http:\/\/HOST:PORT/],
+    [['--input', '-'], /give --input and --output/],
+    [['--inptu', '-'], /unknown option '--inptu'/],
+  ])('refuses %j', async ([flags, expected]) => {
+    const { status, stderr } = await lazaret(workspace(), ['run', ...flags])
+    expect(stderr).toMatch(expected)
+    expect(status).toBe(2)
+  })
+})

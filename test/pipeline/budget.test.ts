@@ -1,0 +1,63 @@
+import { describe, expect, it } from 'vitest'
+import { Budget } from '../../src/pipeline/budget.js'
+import { detachedRecord } from '../../src/pipeline/detached.js'
+import { ingestPipeline } from '../../src/stages/ingest-pipeline.js'
+import { parse } from '../../src/stages/parse.js'
+import { append, gsub } from '../../src/stages/processors.js'
+import { ListSource, runTopology } from '../support/topology.js'
+
+const RUNAWAY = `${'a'.repeat(60)}!`
+const slowGsub = { field: 'text', pattern: '^(a+)+\\1$', replacement: 'b', tag: 'slow' }
+const mark = { field: 'seen', value: 'once' }
+
+describe('a runaway record', () => {
+  const input = [{ text: 'aa' }, { text: RUNAWAY }, { text: 'aaaa' }, { text: RUNAWAY }, { text: 'x' }]
+
+  it.for([
+    [
+      'one pipeline',
+      () => [
+        ingestPipeline(
+          { processors: [{ append: mark }, { gsub: { ...slowGsub, ignore_failure: true } }] },
+          { budget: 100 },
+        ),
+      ],
+    ],
+    ['separate stages', () => [append(mark), gsub(slowGsub, { budget: 100 })]],
+  ])('is a TIMEOUT in %s, and its neighbours run once', async ([, stages]) => {
+    const { docs, letters } = await runTopology(new ListSource(input), [parse(), ...stages()])
+    expect(docs).toEqual(['b', 'b', 'x'].map((text) => ({ text, seen: ['once'] })))
+    expect(letters.map(({ id, failureClass, stage, tag }) => [id, failureClass, stage, tag])).toEqual([
+      ['record-1', 'TIMEOUT', 'gsub', 'slow'],
+      ['record-3', 'TIMEOUT', 'gsub', 'slow'],
+    ])
+  })
+
+  it('lets timers run between timeouts, and gets less time in a burst', async () => {
+    let ticks = 0
+    const timer = setInterval(() => ticks++, 1)
+    const burst = Array.from({ length: 30 }, () => ({ text: RUNAWAY }))
+    const { letters, docs } = await runTopology(new ListSource([...burst, { text: 'aa' }]), [
+      parse(),
+      gsub(slowGsub, { budget: 400 }),
+    ])
+    clearInterval(timer)
+    const granted = letters.map(({ message }) => Number(/\[(\d+)\]/.exec(message)[1]))
+    expect(granted[0]).toBe(400)
+    expect(Math.min(...granted)).toBeLessThan(100)
+    expect(ticks).toBeGreaterThanOrEqual(29)
+    expect(docs).toEqual([{ text: 'b' }])
+  })
+})
+
+it('starts a record again, from its first state, when the process was only starved of CPU', async () => {
+  const records = [detachedRecord({ runs: 0 }), detachedRecord({ runs: 0 })]
+  let stalls = 1
+  const signals = await new Budget(50).run(records, (record) => {
+    record.doc.runs++
+    // Sleeping uses no CPU, just as a process that is not scheduled uses none.
+    if (stalls-- > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5000)
+  })
+  expect(signals).toEqual([undefined, undefined])
+  expect(records.map(({ doc }) => doc)).toEqual([{ runs: 1 }, { runs: 1 }])
+})
