@@ -111,7 +111,9 @@ export class BatchReader {
         if (taken.length > 0) break
         const content = this.open
         this.open = undefined
-        this.position = Math.max(this.position, offsetAfter(content.bytes))
+        // Its own header may be what is damaged.
+        const following = this.batches[this.opened]
+        this.position = Math.max(this.position, following ? int64At(following, BATCH.BASE_OFFSET) : this.end)
         return { content, next: this.position }
       }
       const { data, rows, next } = this.open

@@ -30,6 +30,8 @@ export function secureContextOf({ tls: settings }: ConnectionOptions): SecureCon
 
 /** Replaces a request's body or the reading of its response, where kafkajs would also handle the records in them. */
 export interface Overrides {
+  /** A version that kafkajs lacks. The response is `undefined` from a broker that lacks it too. */
+  version?: number
   encode?: Exchange['request']['encode']
   decode?(bytes: Buffer, version: number): unknown
 }
@@ -74,14 +76,17 @@ export class Connection {
   }
 
   /** Error codes are left in the response, so that one partition's error does not hide the others' results. */
-  async request<Response>(api: Api, fields: object, { encode, decode }: Overrides = {}): Promise<Response> {
+  async request<Response>(api: Api, fields: object, { version, encode, decode }: Overrides = {}): Promise<Response> {
     try {
       const { requests, lookup } = kafkajs.protocol()
-      const exchange = lookup(await this.versions)(kafkajs.apiKeys()[api], requests[api])(fields)
+      const versions = await this.versions
+      const apiKey = kafkajs.apiKeys()[api]
+      if (version !== undefined && version > versions[apiKey]!.maxVersion) return undefined as Response
+      const exchange = lookup(versions)(apiKey, requests[api])(fields)
       const { request, response } = exchange
       return (await this.raw.send({
         ...exchange,
-        request: encode ? { ...request, encode } : request,
+        request: { ...request, apiVersion: version ?? request.apiVersion, encode: encode ?? request.encode },
         response: {
           decode: decode ? async (bytes) => decode(bytes, request.apiVersion) : response.decode,
           parse: async (decoded) => decoded,

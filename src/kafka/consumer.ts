@@ -7,7 +7,8 @@ import { type Cluster, partitionName, type TopicPartition } from './cluster.js'
 import { CODE, isOneOf, refusalCode } from './errors.js'
 import { Cursor, Fetcher } from './fetcher.js'
 import { Group } from './group.js'
-import { type Moment, type Offsets, offsetsAt } from './offsets.js'
+import { type Moment, offsetsAt } from './offsets.js'
+import { Subscription } from './subscription.js'
 import { Trouble } from './trouble.js'
 
 /** The owner's account of one partition. */
@@ -21,14 +22,17 @@ export interface Progress {
 
 /** A partition that this member holds. */
 export class Claim<Work extends Progress> extends Cursor {
-  committed: number | undefined
-
   constructor(
     { topic, partition }: TopicPartition,
-    offset: number,
+    public committed: number | undefined,
+    readonly topicId: string | undefined,
     readonly work: Work,
   ) {
-    super(topic, partition, offset)
+    super(topic, partition, committed)
+  }
+
+  get position(): number {
+    return Math.max(this.start ?? 0, this.work.position())
   }
 }
 
@@ -57,6 +61,7 @@ export class Consumer<Work extends Progress> {
   /** Changes of the group since this member first joined it. */
   rebalances = 0
   private readonly group: Group
+  private readonly subscription: Subscription
   private readonly trouble: Trouble
   private readonly fetcher: Fetcher<Claim<Work>>
   private readonly closer = new AbortController()
@@ -69,12 +74,13 @@ export class Consumer<Work extends Progress> {
   private mustJoin = true
   private layout = ''
   private surveyedAt = Number.NEGATIVE_INFINITY
-  private surveying = false
+  private readonly busy = new Set<string>()
   private wake: () => void = () => {}
 
   constructor(private readonly options: ConsumerOptions<Work>) {
     const { cluster, log, health, onFatal } = options
     this.group = new Group(cluster, options.group)
+    this.subscription = new Subscription(cluster, options.topics)
     this.trouble = new Trouble(health, 'Kafka')
     this.fetcher = new Fetcher({ cluster, log, trouble: this.trouble, onFatal, onArrival: () => this.wake() })
     this.running = this.run().catch(onFatal)
@@ -136,9 +142,9 @@ export class Consumer<Work extends Progress> {
         if (this.mustJoin) await this.join()
         else await this.group.heartbeat()
         this.renewLease()
+        void this.aside('claim', () => this.claimAssigned())
+        void this.aside('survey', () => this.survey())
         await this.commit()
-        await this.claimAssigned()
-        void this.survey()
         this.trouble.clear('group')
         failures = 0
       } catch (error) {
@@ -164,11 +170,11 @@ export class Consumer<Work extends Progress> {
   }
 
   private async join(): Promise<void> {
-    const { cluster, topics, sessionTimeout, log } = this.options
+    const { topics, sessionTimeout, log } = this.options
     await this.handOver()
-    await cluster.refresh(topics)
+    await this.subscription.refresh()
     this.closer.signal.throwIfAborted()
-    this.layout = this.currentLayout()
+    this.layout = this.subscription.layout
     const assigned = await this.group.join(topics, sessionTimeout)
     const { generation, name } = this.group
     // Only across one step can no other member have held a partition in between.
@@ -192,44 +198,27 @@ export class Consumer<Work extends Progress> {
   }
 
   private async claimAssigned(): Promise<void> {
-    const { cluster, topics, track } = this.options
     const places = this.unclaimed
     if (places.length === 0) return
-    await cluster.refresh(topics)
-    const committed = await this.committedOrStart(places)
-    // A partition that was added to a topic that the group already reads is read from its start.
-    const fresh = places.filter((place) => !committed.has(partitionName(place)))
-    const earliest = await offsetsAt(cluster, fresh, 'earliest')
+    await this.subscription.refresh()
+    const starts = await this.subscription.committed(this.group, places, this.options.startFrom)
     if (places !== this.unclaimed) return
     this.unclaimed = []
-    this.fetcher.add(
-      places.map((place) => {
-        const offset = committed.get(partitionName(place)) ?? earliest.get(partitionName(place))!
-        const claim = new Claim(place, offset, track(place, offset))
-        claim.committed = committed.get(claim.name)
-        return claim
-      }),
-    )
+    // With no offset, it is the start: that is also right for a partition added to a topic that the group already reads.
+    this.fetcher.add(places.map((place) => this.claim(place, starts.get(partitionName(place)))))
   }
 
-  /** Commits `startFrom` for the whole of each topic that is new to the group, so that a restart cannot move it. */
-  private async committedOrStart(places: readonly TopicPartition[]): Promise<Offsets> {
-    const { cluster, startFrom } = this.options
-    if (startFrom === 'earliest') return this.group.committed(places)
-    const topics = [...new Set(places.map(({ topic }) => topic))].map((topic) => cluster.partitionsOf(topic))
-    const committed = await this.group.committed(topics.flat())
-    const unread = topics.filter((all) => !all.some((place) => committed.has(partitionName(place)))).flat()
-    const starts = await offsetsAt(cluster, unread, startFrom)
-    await this.group.commit(unread.map((place) => ({ ...place, offset: starts.get(partitionName(place))! })))
-    return new Map([...committed, ...starts])
+  private claim(place: TopicPartition, committed?: number): Claim<Work> {
+    const work = this.options.track(place, committed ?? 0)
+    return new Claim(place, committed, this.subscription.ids.get(place.topic), work)
   }
 
   private async commit(): Promise<void> {
     // After a join that did not finish, the broker would take commits for partitions that are no longer ours.
     if (this.group.generation !== this.generation) return
     const moved = this.claims
-      .map((claim) => ({ claim, topic: claim.topic, partition: claim.partition, offset: claim.work.position() }))
-      .filter(({ claim, offset }) => offset !== claim.committed)
+      .map((claim) => ({ claim, topic: claim.topic, partition: claim.partition, offset: claim.position }))
+      .filter(({ claim, offset }) => offset !== claim.committed && claim.start !== undefined)
     await this.group.commit(moved).catch((error) => {
       // A deleted topic. The others in the request have been committed, and `survey` will notice.
       if (refusalCode(error) !== CODE.UNKNOWN_TOPIC_OR_PARTITION) throw error
@@ -239,29 +228,42 @@ export class Consumer<Work extends Progress> {
 
   /** Looks for new partitions and topics, and keeps lag true while backpressure stops fetches. */
   private async survey(): Promise<void> {
-    const { cluster, topics, health, needsTopics, onFatal } = this.options
-    const isWaiting = topics.some((topic) => cluster.partitionsOf(topic).length === 0)
-    if (this.surveying || (!isWaiting && performance.now() - this.surveyedAt < SURVEY_MILLIS)) return
-    this.surveying = true
-    try {
-      await cluster.refresh(topics)
-      if (this.layout !== this.currentLayout()) this.mustJoin = true
-      for (const topic of needsTopics ? topics : []) {
-        if (cluster.partitionsOf(topic).length > 0) health.up(`topic ${topic}`)
-        else health.down(`topic ${topic}`, 'it does not exist; create it, or correct source.topics')
-      }
-      const ends = await offsetsAt(cluster, this.claims, 'latest')
-      for (const claim of this.claims) claim.end = ends.get(claim.name) ?? claim.end
-    } catch (error) {
-      // Any other failure also meets the heartbeats or the fetches, which report it.
-      if (error instanceof FatalError) onFatal(error)
-    }
+    const { subscription } = this
+    const { cluster, health, needsTopics } = this.options
+    if (subscription.missing.length === 0 && performance.now() - this.surveyedAt < SURVEY_MILLIS) return
+    await subscription.refresh()
+    this.restartRecreated()
+    if (this.layout !== subscription.layout) this.mustJoin = true
+    if (needsTopics) subscription.reportMissing(health)
+    const ends = await offsetsAt(cluster, this.claims, 'latest')
+    for (const claim of this.claims) claim.end = ends.get(claim.name) ?? claim.end
     this.surveyedAt = performance.now()
-    this.surveying = false
   }
 
-  private currentLayout(): string {
-    return this.options.topics.map((topic) => this.options.cluster.partitionsOf(topic).length).join()
+  /** Runs one `task` of each name at a time. It asks other brokers, and one that hangs must not delay a heartbeat. */
+  private async aside(name: string, task: () => Promise<void>): Promise<void> {
+    if (this.busy.has(name)) return
+    this.busy.add(name)
+    try {
+      await task()
+      this.trouble.clear(name)
+    } catch (error) {
+      if (this.closer.signal.aborted) return
+      if (error instanceof FatalError) this.options.onFatal(error)
+      else this.trouble.report(name, error)
+    }
+    this.busy.delete(name)
+  }
+
+  /** A position in the old topic would skip the start of the new one. */
+  private restartRecreated(): void {
+    for (const claim of this.claims) {
+      const { topic, partition, name, topicId } = claim
+      if (topicId === undefined || topicId === (this.subscription.ids.get(topic) ?? topicId)) continue
+      this.options.log.warn({ topic, partition }, `${name} was recreated; reading it from its start`)
+      this.revoke(claim)
+      this.fetcher.add([this.claim({ topic, partition })])
+    }
   }
 
   private renewLease(): void {

@@ -13,6 +13,8 @@ const RETRY_MILLIS = 250
 /** The reading of one partition. */
 export class Cursor implements TopicPartition {
   readonly name: string
+  /** Where the next fetch starts. */
+  offset: number
   /** The partition's end, when it was last seen. */
   end: number
   /** Changes when what has been fetched must be thrown away. */
@@ -25,11 +27,12 @@ export class Cursor implements TopicPartition {
   constructor(
     readonly topic: string,
     readonly partition: number,
-    /** Where the next fetch starts. */
-    public offset: number,
+    /** Where reading began. With none given it is wherever the partition starts, once a fetch has shown that. */
+    public start: number | undefined,
   ) {
     this.name = partitionName(this)
-    this.end = offset
+    this.offset = start ?? 0
+    this.end = this.offset
   }
 }
 
@@ -144,6 +147,7 @@ export class Fetcher<Reading extends Cursor> {
     if (errorCode !== 0) check(errorCode, `read ${cursor.name} at offset ${cursor.offset}`)
     this.context.trouble.clear(cursor.name)
     cursor.restsUntil = 0
+    cursor.start ??= cursor.offset
     cursor.end = end
     if (bytes.length === 0) return
     const reader = new BatchReader(bytes, cursor.offset, aborted)
@@ -160,13 +164,15 @@ export class Fetcher<Reading extends Cursor> {
     const earliest = (await offsetsAt(cluster, [cursor], 'earliest')).get(name)!
     if (!isCurrent(cursor)) return
     const lost = Math.max(0, earliest - offset)
-    log.error(
-      { topic, partition, offset, earliest, lost },
-      lost > 0
-        ? `${lost} offsets of ${name} (${offset} to ${earliest - 1}) were deleted before they were read; raise the topic's retention`
-        : `${name} no longer reaches offset ${offset}, so it was truncated or recreated; reading it again from ${earliest}`,
-    )
+    if (cursor.start !== undefined)
+      log.error(
+        { topic, partition, offset, earliest, lost },
+        lost > 0
+          ? `${lost} offsets of ${name} (${offset} to ${earliest - 1}) were deleted before they were read; raise the topic's retention`
+          : `${name} no longer reaches offset ${offset}, so it was truncated or recreated; reading it again from ${earliest}`,
+      )
     cursor.offset = earliest
+    cursor.start ??= earliest
     this.queue.push({ cursor, reader: new BatchReader(Buffer.alloc(0), earliest), size: 0 })
   }
 

@@ -12,6 +12,9 @@ export interface Encoder {
   writeInt32(value: number): Encoder
   writeString(value: string | null): Encoder
   writeBytes(value: Buffer): Encoder
+  writeUVarInt(value: number): Encoder
+  writeUVarIntString(value: string): Encoder
+  writeBuffer(value: Buffer): Encoder
   writeArray(items: Encoder[]): Encoder
 }
 
@@ -20,7 +23,10 @@ export interface Decoder {
   readInt32(): number
   readInt64(): { toString(): string }
   readString(): string
-  readBytes(): Buffer | null
+  readBytes(length?: number): Buffer | null
+  readUVarInt(): number
+  readUVarIntString(): string
+  forward(length: number): void
   readArray<Item>(read: () => Item): Item[]
 }
 

@@ -4,6 +4,7 @@ import { promisify } from 'node:util'
 import kafkajs from 'kafkajs'
 import { onTestFinished } from 'vitest'
 import { Cluster } from '../../src/kafka/cluster.js'
+import { Group } from '../../src/kafka/group.js'
 import { Producer } from '../../src/kafka/producer.js'
 import { kafkaSource } from '../../src/sources/kafka/source.js'
 import { parse } from '../../src/stages/parse.js'
@@ -91,6 +92,11 @@ export function kafkaAt(brokers = process.env.KAFKA_BROKERS) {
         const headers = flat.flatMap((name, i) => (i % 2 === 0 ? [[name, flat[i + 1]]] : []))
         return { ...message, headers, header: Object.fromEntries(headers) }
       })
+    },
+
+    async commit(group, topic, offset) {
+      const cluster = new Cluster({ brokers: brokers.split(',') })
+      await new Group(cluster, group).commit([{ topic, partition: 0, offset }]).finally(() => cluster.close())
     },
 
     /** By partition. -1 is none. */

@@ -46,8 +46,9 @@ export class ValueChooser {
     const { out } = this
     const { length } = out
     const parsed = this.parse(record, original)
-    if (parsed === undefined || parsed instanceof Failure || writeJson(out, parsed) !== undefined) return false
-    const isSame = out.bytes.compare(out.bytes, 0, length, length, out.length) === 0
+    if (parsed === undefined || parsed instanceof Failure) return false
+    const isSame =
+      writeJson(out, parsed) === undefined && out.bytes.compare(out.bytes, 0, length, length, out.length) === 0
     out.length = length
     return isSame
   }

@@ -69,10 +69,10 @@ class KafkaSource extends Source {
   }
 
   override readings(): SourceReadings {
-    const lag = (this.consumer?.claims ?? []).map(({ topic, partition, end, work }) => ({
+    const lag = (this.consumer?.claims ?? []).map(({ topic, partition, end, position }) => ({
       topic,
       partition,
-      lag: Math.max(0, end - work.position()),
+      lag: Math.max(0, end - position),
     }))
     return { lag, rebalances: this.consumer?.rebalances ?? 0 }
   }

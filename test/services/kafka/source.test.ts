@@ -78,7 +78,7 @@ test('hides aborted records, whatever their key and wherever a fetch starts, and
     const producer = kafka.client.producer({
       transactionalId: uniqueName('tx'),
       createPartitioner,
-      retry: { retries: 20 },
+      retry: { retries: 100, initialRetryTime: 50, maxRetryTime: 200 },
     })
     await producer.connect()
     onTestFinished(() => producer.disconnect())
@@ -90,9 +90,7 @@ test('hides aborted records, whatever their key and wherever a fetch starts, and
   await Promise.all([a.abort(), b.abort(), c.commit()])
   for (const start of [0, 2]) {
     const group = uniqueName('group')
-    await kafka.admin((admin) =>
-      admin.setOffsets({ groupId: group, topic, partitions: [{ partition: 0, offset: `${start}` }] }),
-    )
+    await kafka.commit(group, topic, start)
     const run = kafka.consume(topic, { group })
     await until(async () => (await kafka.committed(group, topic))[0] === 9)
     expect((await run.finish(1)).docs).toEqual([{ n: 4 }])
@@ -180,10 +178,16 @@ test('reports offsets lost to retention, and goes on from the earliest that is l
   const { group, finish } = kafka.consume(topic)
   await finish(2)
   await kafka.write(topic, numbered(8, 2))
-  await kafka.admin((admin) => admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '7' }] }))
+  await kafka.admin(async (admin) => {
+    await admin.fetchTopicOffsets(topic)
+    await admin.deleteTopicRecords({ topic, partitions: [{ partition: 0, offset: '7' }] })
+  })
   const run = kafka.consume(topic, { group })
   expect(numbersOf((await run.finish(3)).docs)).toEqual([7, 8, 9])
   expect(run.log.lines.filter(({ level }) => level === 'error')).toMatchObject([{ topic, partition: 0, lost: 5 }])
+  const newcomer = kafka.consume(topic)
+  expect(numbersOf((await newcomer.finish(3)).docs)).toEqual([7, 8, 9])
+  expect(newcomer.log.lines.filter(({ level }) => level === 'error')).toEqual([])
 })
 
 test('waits for a missing topic; ids are the same for any reader, and new when the topic is recreated', async () => {
@@ -197,5 +201,5 @@ test('waits for a missing topic; ids are the same for any reader, and new when t
   expect(run.ids.toSorted()).toEqual(ids.toSorted())
   await kafka.admin((admin) => admin.deleteTopics({ topics: [name] }))
   await kafka.write(await kafka.topic({ name, partitions: 2 }), [{}, {}, {}, {}, {}, {}], (i) => ({ lane: i }))
-  expect(new Set((await run.finish(9)).ids).size).toBe(9)
+  await until(() => new Set(run.ids).size === 9)
 })
