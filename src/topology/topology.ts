@@ -33,7 +33,7 @@ export class Topology {
     readonly sink: Writable,
     readonly deadLetters: Writable,
   ) {
-    this.label(processing.work)
+    this.label(processing.work, config)
   }
 
   /** Resolves when the source has ended and each record has settled. */
@@ -66,13 +66,13 @@ export class Topology {
   }
 
   /** Swaps the pipelines, rules and tables between two batches. */
-  replace(processing: Work): void {
+  replace(processing: Work, config: Config = this.config): void {
     this.processing.replace(processing)
-    this.label(processing)
+    this.label(processing, config)
   }
 
-  private label(work: Work): void {
-    this.source.ledger.pipeline = this.config.pipeline === undefined ? undefined : work.pipelines?.[0]
+  private label(work: Work, config: Config): void {
+    this.source.ledger.pipeline = config.pipeline === undefined ? undefined : work.pipelines?.[0]
   }
 }
 
