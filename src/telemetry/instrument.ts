@@ -1,0 +1,55 @@
+import { type MeterProvider, metrics, type TracerProvider, trace } from '@opentelemetry/api'
+import type { z } from 'zod'
+import { under } from '../support/errors.js'
+import { parseOptions } from '../support/options.js'
+import { Alerts } from './alerts.js'
+import { flowMetrics } from './flow-metrics.js'
+import { watchFlow } from './flow-slos.js'
+import { ingestStats } from './ingest-stats.js'
+import type { Labels } from './metric.js'
+import { Monitor, type Streams } from './monitor.js'
+import { sloOptions } from './options.js'
+import { publish } from './publish.js'
+import type { SloState } from './slo.js'
+import { traceBatches } from './spans.js'
+
+export interface InstrumentOptions {
+  /** By default the global one, which must be set before this call. */
+  meterProvider?: MeterProvider
+  tracerProvider?: TracerProvider
+  /** For each metric and span, to tell one topology from another. */
+  attributes?: Labels
+  /** The `slo` section of a config. Breaches go to the source's log. */
+  slo?: z.input<typeof sloOptions>
+}
+
+export interface Instrumentation {
+  slos(): SloState[]
+  /** The body of `GET /_nodes/stats/ingest`. */
+  ingestStats(): object
+  /** Ends a pause that `slo.pause_above` began, and says whether there was one. */
+  resume(): boolean
+  /** Withdraws the instruments. Call it after the SDK's last collection. */
+  close(): void
+}
+
+/** Reports a topology through the application's own OpenTelemetry SDK. Call it before the topology starts. */
+export function instrument(streams: Streams, options: InstrumentOptions = {}): Instrumentation {
+  const { meterProvider = metrics, tracerProvider = trace, attributes } = options
+  const { source } = streams
+  const slo = under(['slo'], () => parseOptions(sloOptions, options.slo ?? {}))
+  const monitor = new Monitor(streams, slo.window)
+  const { board, brake } = watchFlow(monitor, slo, new Alerts({}, source.ledger.log).sloChanged)
+  const withdraw = publish([...flowMetrics(monitor), board.metric], meterProvider.getMeter('lazaret'), attributes)
+  const endTracing = traceBatches(source.ledger, tracerProvider.getTracer('lazaret'), attributes)
+  source.once('close', endTracing)
+  return {
+    slos: () => board.states,
+    ingestStats: () => ingestStats(monitor.steps),
+    resume: () => brake.resume(),
+    close(): void {
+      withdraw()
+      endTracing()
+    },
+  }
+}
