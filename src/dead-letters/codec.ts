@@ -81,8 +81,31 @@ export function requestedOf(json: Omit<Requested, 'metadata'> & { metadata?: str
 
 /** All of a letter but its `Content`, as versioned JSON. */
 export function encodeMetadata(letter: StoredLetter): string {
-  const { payload, key, headers, requested, ...metadata } = letter
-  return JSON.stringify({ v: FORMAT_VERSION, ...metadata, requested: requested && requestedJson(requested) })
+  return JSON.stringify({
+    v: FORMAT_VERSION,
+    id: letter.id,
+    eventId: letter.eventId,
+    source: letter.source,
+    format: letter.format,
+    receivedAt: letter.receivedAt,
+    failedAt: letter.failedAt,
+    target: letter.target,
+    tenant: letter.tenant,
+    boundary: letter.boundary,
+    failureClass: letter.failureClass,
+    code: letter.code,
+    message: letter.message,
+    stage: letter.stage,
+    tag: letter.tag,
+    failedPipeline: letter.failedPipeline,
+    step: letter.step,
+    pipeline: letter.pipeline,
+    blob: letter.blob,
+    copy: letter.copy,
+    traceparent: letter.traceparent,
+    keyId: letter.keyId,
+    requested: letter.requested && requestedJson(letter.requested),
+  } satisfies Record<Exclude<keyof StoredLetter, keyof Content> | 'v', unknown>)
 }
 
 export function parsedOrNothing(text: string): unknown {

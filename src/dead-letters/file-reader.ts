@@ -1,6 +1,6 @@
 import { type FileHandle, open, readdir, rename, rm, stat } from 'node:fs/promises'
 import { join, parse } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 import type { StoredLetter } from '../governance/protection.js'
 import { codeOf } from '../support/errors.js'
 import { unreadableLetter } from './codec.js'
@@ -24,7 +24,8 @@ interface Segment {
   offset: number
 }
 
-const CHUNK_BYTES = 2 ** 20
+const CHUNK_BYTES = 2 * 2 ** 20
+const LINES_PER_TURN = 64
 const POLL_MILLIS = 500
 /** Taking a segment from a live writer is safe, and costs it a second write. */
 const IDLE_MILLIS = 3000
@@ -47,11 +48,26 @@ async function* wholeLines(file: FileHandle, start: number, end: number): AsyncG
   }
 }
 
-function eachLine(lines: Buffer, visit: (start: number, end: number) => void): void {
+function* eachLine(lines: Buffer): Generator<[start: number, end: number]> {
   for (let start = 0, end = 0; start < lines.length; start = end + 1) {
     end = lines.indexOf(0x0a, start)
-    if (end > start) visit(start, end)
+    if (end > start) yield [start, end]
   }
+}
+
+async function decodeLines(lines: Buffer, path: string, offset: number): Promise<StoredLetter[]> {
+  const letters: StoredLetter[] = []
+  for (const [start, end] of eachLine(lines)) {
+    const count = letters.push(
+      decodeEntry(lines.toString('utf8', start, end)) ??
+        unreadableLetter(
+          { payload: lines.subarray(start, end) },
+          { type: 'file', path, offset: offset + start, line: 0 },
+        ),
+    )
+    if (count % LINES_PER_TURN === 0) await nextTurn()
+  }
+  return letters
 }
 
 /** Reads the segments in a `data_dir`. Any number of readers and writers can share them. */
@@ -85,7 +101,7 @@ export class FileDeadLetterReader implements DeadLetterReader {
   async unread(): Promise<number> {
     let count = 0
     for (const segment of await this.segments())
-      for await (const lines of this.unreadLines(segment)) eachLine(lines, () => count++)
+      for await (const lines of this.unreadLines(segment)) count += [...eachLine(lines)].length
     return count
   }
 
@@ -121,23 +137,27 @@ export class FileDeadLetterReader implements DeadLetterReader {
     }
   }
 
+  /** Each batch is decoded while the one before it is being stored. */
   private async readSegment(segment: Segment, handle: LetterHandler, signal?: AbortSignal): Promise<void> {
     const path = join(this.folder, segment.name + SEGMENT)
-    for await (const lines of this.unreadLines(segment)) {
-      const letters: StoredLetter[] = []
-      eachLine(lines, (start, end) => {
-        letters.push(
-          decodeEntry(lines.toString('utf8', start, end)) ??
-            unreadableLetter(
-              { payload: lines.subarray(start, end) },
-              { type: 'file', path, offset: segment.offset + start, line: 0 },
-            ),
-        )
-      })
+    const store = async (letters: StoredLetter[], end: number): Promise<void> => {
       if (letters.length > 0) await handle(letters)
-      segment.offset += lines.length
-      await this.positions.save(segment.name, segment.offset)
-      if (signal?.aborted) return
+      await this.positions.save(segment.name, end)
+      segment.offset = end
+    }
+    let offset = segment.offset
+    let storing = Promise.resolve()
+    try {
+      for await (const lines of this.unreadLines(segment)) {
+        const letters = await decodeLines(lines, path, offset)
+        await storing
+        if (signal?.aborted) return
+        offset += lines.length
+        storing = store(letters, offset)
+        storing.catch(() => {})
+      }
+    } finally {
+      await storing
     }
   }
 

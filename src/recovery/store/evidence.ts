@@ -9,12 +9,22 @@ function envelopeOf({ key, headers }: StoredLetter): string | null {
   return JSON.stringify({ key: key ? key.toString('base64') : key, headers: headers && headersJson(headers) })
 }
 
-export function evidenceColumns(seqs: readonly number[], letters: readonly StoredLetter[]): Record<string, Column> {
+export interface EvidenceRow {
+  metadata: string
+  envelope: string | null
+  payload: Buffer | null
+}
+
+export function evidenceRow(letter: StoredLetter): EvidenceRow {
+  return { metadata: encodeMetadata(letter), envelope: envelopeOf(letter), payload: letter.payload }
+}
+
+export function evidenceColumns(seqs: readonly number[], rows: readonly EvidenceRow[]): Record<string, Column> {
   return {
     seq: ['bigint', seqs],
-    metadata: ['text', letters.map(encodeMetadata)],
-    envelope: ['text', letters.map(envelopeOf)],
-    payload: ['bytea', letters.map(({ payload }) => payload)],
+    metadata: ['text', rows.map(({ metadata }) => metadata)],
+    envelope: ['text', rows.map(({ envelope }) => envelope)],
+    payload: ['bytea', rows.map(({ payload }) => payload)],
   }
 }
 

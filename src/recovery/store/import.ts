@@ -1,8 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { sql } from 'kysely'
 import { LockedError } from '../../governance/keyring.js'
 import type { Protection, StoredLetter } from '../../governance/protection.js'
 import type { Db, Engine } from './engine.js'
-import { evidenceColumns } from './evidence.js'
+import { type EvidenceRow, evidenceColumns, evidenceRow } from './evidence.js'
 import { type Diagnosis, groupsOf } from './grouping.js'
 import { type Counted, change } from './journal.js'
 import type { Store } from './store.js'
@@ -92,13 +93,15 @@ export async function importLetters(store: Store, arrived: readonly StoredLetter
       failed_at: ['bigint', rows.map(({ failed_at }) => failed_at)],
       copy: ['text', letters.map(({ copy }) => copy && JSON.stringify(copy))],
     })
-    const inserted = await sql<{ id: string; seq: number }>`
+    const inserting = sql<{ id: string; seq: number }>`
       insert into lazaret_records
         (id, event_id, group_id, tenant, failure_class, place, size, failed_at, copy, state, changed_at)
       select given.*, 'PENDING_REVIEW', ${journal.now} from ${given} where true
       on conflict (id) do nothing returning id, seq`.execute(db)
+    // The evidence is encoded while a server works on that.
+    const [inserted, evidence] = await Promise.all([inserting, nextTurn().then(() => letters.map(evidenceRow))])
     const seqOf = new Map(inserted.rows.map(({ id, seq }) => [id, seq]))
-    const fresh = { seqs: [] as number[], letters: [] as StoredLetter[], rows: [] as Counted[] }
+    const fresh = { seqs: [] as number[], evidence: [] as EvidenceRow[], rows: [] as Counted[] }
     const repeated: StoredLetter[] = []
     for (const [i, letter] of letters.entries()) {
       const seq = seqOf.get(letter.id)
@@ -108,14 +111,14 @@ export async function importLetters(store: Store, arrived: readonly StoredLetter
       }
       seqOf.delete(letter.id)
       fresh.seqs.push(seq)
-      fresh.letters.push(letter)
+      fresh.evidence.push(evidence[i]!)
       fresh.rows.push(rows[i]!)
       journal.enter(rows[i]!, 'PENDING_REVIEW')
     }
     await refreshCopies(db, engine, repeated)
     if (fresh.seqs.length === 0) return 0
     await sql`insert into lazaret_evidence (seq, metadata, envelope, payload)
-      select * from ${engine.rows(evidenceColumns(fresh.seqs, fresh.letters))}`.execute(db)
+      select * from ${engine.rows(evidenceColumns(fresh.seqs, fresh.evidence))}`.execute(db)
     await addToTimeline(db, engine, fresh.rows)
     return fresh.seqs.length
   })

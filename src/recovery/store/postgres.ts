@@ -1,10 +1,23 @@
 import { PostgresDialect, type RawBuilder, sql } from 'kysely'
 import pg from 'pg'
 import { AuthError, codeOf, messageOf } from '../../support/errors.js'
-import { type Engine, ForbiddenError, StoreError } from './engine.js'
+import { type Column, type Engine, ForbiddenError, StoreError } from './engine.js'
+import { pack } from './packing.js'
 
 const LOCK_SPACE = 0x6c7a7274
 const LOCKS = { schema: 1, import: 2, journal: 3 }
+
+const TYPE_IDS = { text: pg.types.builtins.TEXT, bigint: pg.types.builtins.INT8, bytea: pg.types.builtins.BYTEA }
+
+/** An array in the binary format, which costs both ends a fraction of what the escaped text does. */
+function arrayOf(column: Column): Buffer {
+  const [type, values] = column
+  // Dimensions, whether there may be nulls, the element type, the length and the first index.
+  const header = [1, 1, TYPE_IDS[type], values.length, 1]
+  const { bytes } = pack(column, header.length * 4)
+  for (const [i, field] of header.entries()) bytes.writeInt32BE(field, i * 4)
+  return bytes
+}
 
 function poolOf(url: URL): pg.Pool {
   const types = new pg.TypeOverrides()
@@ -49,7 +62,7 @@ export function postgres(given: string, ca: string | undefined): Engine {
     },
     skipLocked: sql`for update skip locked`,
     rows(columns): RawBuilder<unknown> {
-      const arrays = Object.values(columns).map(([type, values]) => sql`${values}::${sql.raw(type)}[]`)
+      const arrays = Object.values(columns).map((column) => sql`${arrayOf(column)}::${sql.raw(column[0])}[]`)
       return sql`unnest(${sql.join(arrays)}) as given(${sql.raw(Object.keys(columns).join())})`
     },
     oneOf: (column, values) =>

@@ -1,7 +1,7 @@
 import { sql } from 'kysely'
 import type { Protection } from '../../governance/protection.js'
 import type { Db, Engine } from './engine.js'
-import { evidenceColumns } from './evidence.js'
+import { evidenceColumns, evidenceRow } from './evidence.js'
 import { type Actor, change } from './journal.js'
 import { latestDiagnosis, revisionContext, type StoredRecord } from './records.js'
 import type { Store } from './store.js'
@@ -48,11 +48,11 @@ export function resealRecords(store: Store, records: StoredRecord[], actor: Acto
   const { activeId } = protection.keyring!
   return change(store, async (db, journal) => {
     const stale = records.filter(({ original }) => original.keyId !== activeId)
-    const letters = stale.map(({ original }) => protection.seal(protection.open(original)))
+    const rows = stale.map(({ original }) => evidenceRow(protection.seal(protection.open(original))))
     const seqs = stale.map(({ seq }) => seq)
     if (stale.length > 0)
       await sql`update lazaret_evidence set metadata = given.metadata, envelope = given.envelope, payload = given.payload
-        from ${engine.rows(evidenceColumns(seqs, letters))} where lazaret_evidence.seq = given.seq`.execute(db)
+        from ${engine.rows(evidenceColumns(seqs, rows))} where lazaret_evidence.seq = given.seq`.execute(db)
     const rediagnosed = records.filter(
       (record) => record.diagnosis !== null && latestDiagnosis(record).keyId !== activeId,
     )

@@ -13,9 +13,12 @@ import {
 } from 'kysely'
 import Database from 'libsql'
 import { codeOf, messageOf } from '../../support/errors.js'
-import { type Engine, StoreError } from './engine.js'
+import { type Column, type Engine, StoreError } from './engine.js'
+import { pack } from './packing.js'
 
 const BUSY_MILLIS = 60_000
+/** Longer text is quicker to pass as bytes than to escape and parse. */
+const LONG_TEXT = 128
 
 /** Waits for another process without blocking this one, as SQLite's own busy handler would. */
 async function whenFree(attempt: () => unknown): Promise<void> {
@@ -53,6 +56,27 @@ class WritingDriver extends SqliteDriver {
   }
 }
 
+/** SQLite has no arrays. Each row is a short JSON list that holds its numbers, and says where to find the rest. */
+function rows(columns: Record<string, Column>): RawBuilder<unknown> {
+  const tuples = Object.values(columns)[0]![1].map((): (number | string | null)[] => [])
+  const cells = Object.entries(columns).map(([name, column]) => {
+    const width = tuples[0]?.length ?? 0
+    const at = (offset: number): RawBuilder<unknown> => sql.raw(`(value ->> ${width + offset})`)
+    if (column[0] === 'bigint' || (column[0] === 'text' && (column[1][0]?.length ?? 0) < LONG_TEXT)) {
+      for (const [i, tuple] of tuples.entries()) tuple.push(column[1][i] ?? null)
+      return sql`${at(0)} as ${sql.raw(name)}`
+    }
+    const { bytes, starts } = pack(column, 0)
+    for (const [i, start] of starts.entries()) {
+      const length = bytes.readInt32BE(start - 4)
+      tuples[i]!.push(start + 1, length < 0 ? null : length)
+    }
+    const type = sql.raw(column[0] === 'text' ? 'text' : 'blob')
+    return sql`cast(substr(${bytes}, ${at(0)}, ${at(1)}) as ${type}) as ${sql.raw(name)}`
+  })
+  return sql`(select ${sql.join(cells)} from json_each(${JSON.stringify(tuples)})) as given`
+}
+
 export function sqlite(path: string): Engine {
   const config = { database: () => open(path) }
   class WritingDialect extends SqliteDialect {
@@ -75,16 +99,7 @@ export function sqlite(path: string): Engine {
         ),
     },
     skipLocked: sql``,
-    rows(columns): RawBuilder<unknown> {
-      const values = Object.values(columns).map(([type, items]) =>
-        type === 'bytea' ? items.map((bytes) => bytes?.toString('hex')) : items,
-      )
-      const tuples = values[0]!.map((_, row) => values.map((column) => column[row]))
-      const cells = Object.entries(columns).map(
-        ([name, [type]], i) => `${type === 'bytea' ? 'unhex' : ''}(value ->> ${i}) as ${name}`,
-      )
-      return sql`(select ${sql.raw(cells.join())} from json_each(${JSON.stringify(tuples)})) as given`
-    },
+    rows,
     oneOf: (column, values) =>
       values.length === 1
         ? sql`${sql.ref(column)} = ${values[0]}`
