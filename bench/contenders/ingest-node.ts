@@ -15,7 +15,7 @@ export interface PipelineDefinition {
   readonly processors: readonly object[]
 }
 
-async function send(method: string, url: string, body: string | Buffer): Promise<unknown> {
+export async function send(method: string, url: string, body: string | Buffer): Promise<unknown> {
   // Without the second header the server would spend CPU time on compressing its answers.
   const headers = { 'content-type': 'application/json', 'accept-encoding': 'identity' }
   const response = await fetch(url, { method, headers, body })
@@ -23,7 +23,7 @@ async function send(method: string, url: string, body: string | Buffer): Promise
   return response.json()
 }
 
-async function bulkBodies(input: Input): Promise<Buffer[]> {
+export async function bulkBodies(input: Input): Promise<Buffer[]> {
   const bodies: Buffer[] = []
   const pending: string[] = []
   const flush = (): number => bodies.push(Buffer.from(pending.splice(0).join('')))
