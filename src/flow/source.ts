@@ -176,6 +176,7 @@ export abstract class Source extends Readable {
     })
     await this.producing
     if (this.destroyed) return
+    this.ledger.isInputOver = true
     this.push(new Batch(this.ledger, [], true))
     if (this.ledger.inFlight > 0) await once(this.ledger, 'idle', { signal: this.destroying })
     await this.closeOnce()

@@ -36,6 +36,8 @@ export class Ledger extends EventEmitter<LedgerEvents> {
   retries = 0
   /** The pipeline in force, for the dead letters of records that fail before they reach it. */
   pipeline: PipelineLabel | undefined = undefined
+  /** The source will send no more records. */
+  isInputOver = false
   private readonly receipts = new Set<Receipt>()
   private opened = 0
 

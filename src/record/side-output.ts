@@ -65,6 +65,9 @@ export class SideOutput extends Readable {
   /** Unlike a plain `pipe`, it ties the two lives together: a failed dead-letter sink must fail the topology. */
   override pipe<T extends NodeJS.WritableStream>(destination: T, options?: { end?: boolean }): T {
     destination.on('error', (error: Error) => this.destroy(error))
+    destination.on('close', () => {
+      if (!this.readableEnded) this.destroy()
+    })
     this.once('close', () => {
       if (!this.readableEnded) (destination as { destroy?(): void }).destroy?.()
     })

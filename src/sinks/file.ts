@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs'
 import type { Writable } from 'node:stream'
 import { z } from 'zod'
 import { highWaterMark } from '../flow/options.js'
@@ -5,10 +6,11 @@ import { customSink } from '../flow/sink.js'
 import { ByteWriter } from '../record/byte-writer.js'
 import { Failure } from '../record/failure.js'
 import { writeJson } from '../record/json-writer.js'
+import { IN_FLIGHT, type Receipt } from '../record/receipt.js'
 import type { IngestRecord } from '../record/record.js'
 import type { Fields } from '../record/value.js'
 import { AppendFile } from '../support/append-file.js'
-import { codeOf, FatalError } from '../support/errors.js'
+import { ConfigError, codeOf, FatalError } from '../support/errors.js'
 import { filePath, parseOptions } from '../support/options.js'
 
 export const stdoutSinkOptions = z.strictObject({
@@ -55,6 +57,29 @@ function lineEncoder(metadata: boolean): (records: IngestRecord[]) => Buffer {
   }
 }
 
+function fileKey(path: string): string | undefined {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false })
+  return stats && `${stats.dev}:${stats.ino}`
+}
+
+/** Returns a check that throws for records read from `path`, which would feed the source for ever. */
+function loopGuard(path: string): (records: IngestRecord[]) => void {
+  let checked: string | undefined
+  return (records) => {
+    let last: Receipt | undefined
+    for (const { receipt, slot } of records) {
+      if (receipt === last || receipt.outcomes[slot] !== IN_FLIGHT) continue
+      last = receipt
+      const source = receipt.origin.coordinates(slot)
+      if (source.type !== 'file' || source.path === checked) continue
+      checked = source.path
+      const key = fileKey(path)
+      if (key !== undefined && key === fileKey(source.path))
+        throw new ConfigError(`${path} is both the output and an input; write to another file`, ['sink', 'path'])
+    }
+  }
+}
+
 /** Enough batches to keep the source busy during an fsync. */
 const BATCHES_PER_FLUSH = 8
 
@@ -63,8 +88,13 @@ export function fileSink(options: z.input<typeof fileSettings>): Writable {
   const { path, metadata, high_water_mark } = parseOptions(fileSettings, options)
   const encode = lineEncoder(metadata)
   const file = new AppendFile(path)
+  const refuseLoop = loopGuard(path)
+  const write = (records: IngestRecord[]): Promise<void> => {
+    refuseLoop(records)
+    return file.append(encode(records))
+  }
   return customSink(
-    { name: 'the output file', write: (records) => file.append(encode(records)), close: () => file.close() },
+    { name: 'the output file', write, close: () => file.close() },
     options.high_water_mark === undefined ? BATCHES_PER_FLUSH : high_water_mark,
   )
 }

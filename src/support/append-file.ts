@@ -26,6 +26,7 @@ export async function syncFolder(path: string): Promise<void> {
 export class AppendFile {
   private handle: FileHandle | undefined
   private isRegular = true
+  private wasWritten = false
   /** Where to cut back to before the next append, after a failed one. */
   private cutAt: number | undefined
 
@@ -39,7 +40,10 @@ export class AppendFile {
       this.handle ??= await this.open()
       const { handle } = this
       if (!this.isRegular) return await handle.appendFile(bytes)
-      const { size } = await handle.stat()
+      const { size, nlink } = await handle.stat()
+      // Nobody could read what is written to a file that has been removed.
+      if (nlink === 0 && this.wasWritten) return await this.close().then(() => this.append(bytes))
+      this.wasWritten = true
       if (this.cutAt !== undefined && this.cutAt < size) await handle.truncate(this.cutAt)
       else this.cutAt = size
       await handle.appendFile(bytes)
@@ -51,8 +55,16 @@ export class AppendFile {
   }
 
   async close(): Promise<void> {
-    await this.handle?.close()
+    const { handle, cutAt } = this
     this.handle = undefined
+    this.cutAt = undefined
+    this.wasWritten = false
+    if (handle === undefined) return
+    try {
+      if (cutAt !== undefined && cutAt < (await handle.stat()).size) await handle.truncate(cutAt)
+    } finally {
+      await handle.close()
+    }
   }
 
   private async open(): Promise<FileHandle> {

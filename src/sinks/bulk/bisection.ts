@@ -8,10 +8,15 @@ import { codeFor, identifiesRecord, pointsAtContent } from './verdict.js'
 
 /** Enough to halve the largest request down to one record. More failures in a row than this are an outage. */
 const FREE_FAILURES = 24
-/** More suspects than this, with nothing getting through, are no longer taken for a few bad records. */
+/** The last of those go to other requests. */
+const TURNS_FOR_OTHERS = 8
+/** More suspects than this, with nothing getting through, are taken for an outage until the grace is over. */
 const FEW_SUSPECTS = 8
 /** No working server refuses a body this small for its size. */
 const SMALL_BODY = 4096
+
+/** What else there is to send, beside retries: `more` is waiting, or there is nothing `for now`, or nothing `ever`. */
+export type Outlook = 'more' | 'for now' | 'ever'
 
 /** What to send after a request has failed as a whole. */
 export interface Plan {
@@ -46,6 +51,11 @@ export class Bisection {
     this.maxBytes = batchSize
   }
 
+  /** A long run of bad records looks like an outage, until a request from outside the run has had its turn. */
+  get needsWitness(): boolean {
+    return this.failuresInARow >= FREE_FAILURES - TURNS_FOR_OTHERS
+  }
+
   succeeded(request: BulkRequest): void {
     this.failuresInARow = 0
     this.answered = Math.max(this.answered, request.number)
@@ -53,34 +63,43 @@ export class Bisection {
     this.suspects.clear()
   }
 
-  /** `writes` are the request's, and `isAlone` says that no other request is waiting. */
-  failed(request: BulkRequest, writes: Write[], failure: RequestFailure, isAlone: boolean): Plan {
+  /** `writes` are the request's, less those that have gone back to wait behind an earlier write to their id. */
+  failed(request: BulkRequest, writes: Write[], failure: RequestFailure, outlook: Outlook): Plan {
     const isContent = pointsAtContent(failure)
     const patience = failure.isBlameless ? Number.POSITIVE_INFINITY : !isContent ? 3 : failure.status === 500 ? 2 : 1
     const shouldCut = ++request.failures >= patience
     if (failure.status === 413 && writes.length > 1) this.shrink(request.size, writes)
-    const only = writes.length === 1 ? writes[0] : undefined
+    const only = request.records.length === 1 ? writes[0] : undefined
     if (only !== undefined && (shouldCut || only.isSuspect)) {
-      const isExplained = this.judge(only, request, failure, isAlone)
+      const isExplained = this.judge(only, request, failure, outlook)
       if (isExplained) return { pieces: [], goFirst: false, pause: 0, isOutage: false }
       return {
-        ...this.pauseAfter(isContent),
+        ...this.pauseAfter(isContent, writes),
         pieces: [],
         goFirst: false,
         isOutage: only.failures > 1 || this.failuresInARow > FREE_FAILURES,
       }
     }
-    for (const write of writes) write.lastFailedRequest = request.number
+    for (const write of writes) {
+      write.wasSingledOut ||= isContent && this.othersPassedSince(write)
+      write.lastFailedRequest = request.number
+    }
     const half = Math.ceil(writes.length / 2)
-    const pieces = shouldCut ? [writes.slice(0, half), writes.slice(half)] : [writes]
-    return { ...this.pauseAfter(isContent && shouldCut), pieces, goFirst: isContent }
+    const pieces = shouldCut && writes.length > 1 ? [writes.slice(0, half), writes.slice(half)] : [writes]
+    const goFirst = isContent && !this.needsWitness
+    return { ...this.pauseAfter(isContent && shouldCut, writes), pieces, goFirst }
   }
 
-  private pauseAfter(isFree: boolean): Pick<Plan, 'pause' | 'isOutage'> {
+  private othersPassedSince({ lastFailedRequest }: Write): boolean {
+    return lastFailedRequest > 0 && this.answered > lastFailedRequest
+  }
+
+  private pauseAfter(isFree: boolean, writes: readonly Write[]): Pick<Plan, 'pause' | 'isOutage'> {
     const failures = ++this.failuresInARow - (isFree ? FREE_FAILURES : 0)
     if (failures <= 0) return { pause: 0, isOutage: false }
+    const isLikelyContent = isFree && writes.every(({ wasSingledOut }) => wasSingledOut)
     return {
-      pause: backoff(failures, this.options.initial_backoff, this.options.max_backoff),
+      pause: backoff(isLikelyContent ? 1 : failures, this.options.initial_backoff, this.options.max_backoff),
       isOutage: this.failuresInARow > 1,
     }
   }
@@ -88,21 +107,26 @@ export class Bisection {
   /** One huge record says nothing about the limit for ordinary ones. */
   private shrink(size: number, writes: readonly Write[]): void {
     const largest = writes.reduce((most, { bytes }) => Math.max(most, bytes.length), 0)
+    // A request is sealed by the record that takes it past `maxBytes`, so there must be room for that one too.
     if (largest < size / 2)
-      this.maxBytes = Math.min(this.maxBytes, Math.max(size / 2, this.largestAnswered, SMALL_BODY / 4))
+      this.maxBytes = Math.min(this.maxBytes, Math.max(size / 2, this.largestAnswered - largest, SMALL_BODY / 4))
   }
 
   /** Quarantines or parks a write that failed by itself. Returns whether the write, and not the server, explains it. */
-  private judge(write: Write, request: BulkRequest, failure: RequestFailure, isAlone: boolean): boolean {
+  private judge(write: Write, request: BulkRequest, failure: RequestFailure, outlook: Outlook): boolean {
     const { status, type, detail } = failure
     const isContent = pointsAtContent(failure)
     const code = codeFor(status, type)
     const othersPassed = this.answered > write.firstRequest
-    const othersPassedSince = write.lastFailedRequest > 0 && this.answered > write.lastFailedRequest
+    const othersPassedSince = this.othersPassedSince(write)
     const isTooLarge = status === 413 && (othersPassed || request.size > (this.largestAnswered || SMALL_BODY))
     this.suspects.add(write)
-    // At the end of the input no more records come to vouch for the server, so the ones that passed earlier must do.
-    const isCornered = isContent && write.isSuspect && othersPassed && isAlone && this.suspects.size <= FEW_SUSPECTS
+    write.wasSingledOut ||= othersPassedSince
+    const isOverdue = isContent && performance.now() - write.since >= this.options.outage_grace
+    // When no more records come to vouch for the server, the ones that passed earlier must do.
+    const isCornered = write.wasSingledOut
+      ? outlook !== 'more' && (this.suspects.size <= FEW_SUSPECTS || isOverdue)
+      : outlook === 'ever' && isContent && this.answered > 0 && this.suspects.size === 1 && write.isSuspect
     const isToBlame = !failure.isBlameless && (othersPassedSince || isCornered)
     const isRefused = isContent && status < 500 && write.isSuspect && isToBlame
     write.isSuspect = true

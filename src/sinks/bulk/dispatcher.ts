@@ -4,11 +4,13 @@ import { ByteWriter } from '../../record/byte-writer.js'
 import type { Ledger } from '../../record/ledger.js'
 import type { IngestRecord } from '../../record/record.js'
 import { AuthError } from '../../support/errors.js'
-import { Bisection } from './bisection.js'
+import { Bisection, type Outlook } from './bisection.js'
+import { planForDataStream } from './data-streams.js'
 import { Encoder } from './encoder.js'
 import type { BulkOptions, RetryOptions } from './options.js'
 import { Ordering } from './ordering.js'
-import { BulkRequest, Write } from './request.js'
+import { BulkRequest, groupsOf, requestOf, Write } from './request.js'
+import { RequestQueue } from './request-queue.js'
 import { acceptsAll, filterPath, type RequestFailure, readResponse } from './response.js'
 import { RetryBuffer } from './retry-buffer.js'
 import { Settlement } from './settlement.js'
@@ -28,13 +30,14 @@ export class Dispatcher {
   private readonly bisection: Bisection
   private readonly stopper = new AbortController()
   private readonly spareWriters: ByteWriter[] = []
-  private readonly queue: BulkRequest[] = []
+  private readonly queue: RequestQueue
   private open = this.newRequest()
   private openDueAt = Number.POSITIVE_INFINITY
   private pausedUntil = 0
   private inFlight = 0
   private retriesInFlight = 0
   private sent = 0
+  private isInputOver = false
   private timer: NodeJS.Timeout | undefined
   private timerAt = Number.POSITIVE_INFINITY
   private ledger: Ledger | undefined
@@ -47,6 +50,7 @@ export class Dispatcher {
   ) {
     setMaxListeners(0, this.stopper.signal)
     this.encoder = new Encoder(options.index, options.action)
+    this.queue = new RequestQueue(options)
     this.retries = new RetryBuffer(options.retry)
     this.settlement = new Settlement(options.index, this.encoder, this.ordering, this.retries, (writes) =>
       this.append(writes),
@@ -55,7 +59,7 @@ export class Dispatcher {
   }
 
   get hasRoom(): boolean {
-    return this.queue.length === 0 && !this.retries.isFull && this.ordering.heldBytes < MAX_HELD_BYTES
+    return this.queue.hasRoom && !this.retries.isFull && this.ordering.heldBytes < MAX_HELD_BYTES
   }
 
   get isIdle(): boolean {
@@ -64,6 +68,7 @@ export class Dispatcher {
 
   add(ledger: Ledger, records: readonly IngestRecord[], flush: boolean): void {
     this.ledger = ledger
+    this.isInputOver = flush && ledger.isInputOver
     const { identity } = ledger
     for (const record of records) {
       if (record.receipt.abandoned) continue
@@ -92,14 +97,13 @@ export class Dispatcher {
     clearTimeout(this.timer)
   }
 
-  private newRequest(): BulkRequest {
-    return new BulkRequest(this.spareWriters.pop() ?? new ByteWriter(64 * 1024))
+  private get outlook(): Outlook {
+    if (this.open.records.length > 0 || !this.queue.holdsOnlyRetries) return 'more'
+    return this.isInputOver && this.inFlight === 1 ? 'ever' : 'for now'
   }
 
-  private requestOf(writes: readonly Write[]): BulkRequest {
-    const request = new BulkRequest(new ByteWriter(writes.reduce((size, { bytes }) => size + bytes.length, 0)))
-    for (const write of writes) request.addWrite(write)
-    return request
+  private newRequest(): BulkRequest {
+    return new BulkRequest(this.spareWriters.pop() ?? new ByteWriter(64 * 1024))
   }
 
   /** These have waited already, so they do not linger. */
@@ -111,7 +115,7 @@ export class Dispatcher {
 
   private sealIfFull(): void {
     if (this.open.size >= this.bisection.maxBytes || this.open.records.length >= this.options.batch_records)
-      this.queue.push(this.seal())
+      this.queue.add([this.seal()])
   }
 
   private seal(): BulkRequest {
@@ -123,25 +127,8 @@ export class Dispatcher {
 
   private queueRetries(): void {
     const due = this.retries.takeDue(this.options.retry.max_in_flight - this.retriesInFlight)
-    const groups: Write[][] = []
-    let shared: Write[] | undefined
-    let size = 0
-    for (const write of due) {
-      if (write.isSuspect) groups.push([write])
-      else {
-        if (shared === undefined || size >= this.bisection.maxBytes || shared.length >= this.options.batch_records) {
-          ;[shared, size] = [[], 0]
-          groups.push(shared)
-        }
-        shared.push(write)
-        size += write.bytes.length
-      }
-    }
-    for (const group of groups) {
-      const request = this.requestOf(group)
-      request.isRetry = true
-      this.queue.push(request)
-    }
+    for (const group of groupsOf(due, this.bisection.maxBytes, this.options.batch_records))
+      this.queue.add([Object.assign(requestOf(group), { isRetry: true })])
     this.retriesInFlight += due.length
     if (this.ledger !== undefined) this.ledger.retries += due.length
   }
@@ -153,7 +140,7 @@ export class Dispatcher {
     const slots = this.bisection.failuresInARow > 0 ? 1 : this.options.concurrency
     if (now >= this.pausedUntil && this.inFlight < slots) this.queueRetries()
     while (now >= this.pausedUntil && this.inFlight < slots) {
-      const request = this.queue.shift() ?? (now >= this.openDueAt ? this.seal() : undefined)
+      const request = this.next(now >= this.openDueAt)
       if (request === undefined) break
       this.inFlight++
       this.exchange(request).then(
@@ -168,6 +155,11 @@ export class Dispatcher {
     const retryAt =
       this.retriesInFlight < this.options.retry.max_in_flight ? this.retries.nextDueAt : Number.POSITIVE_INFINITY
     this.wakeAt(Math.max(this.pausedUntil, this.queue.length > 0 ? 0 : Math.min(this.openDueAt, retryAt)))
+  }
+
+  private next(isOpenDue: boolean): BulkRequest | undefined {
+    const first = this.queue.take(this.bisection.needsWitness)
+    return first ?? (isOpenDue ? this.seal() : this.queue.take())
   }
 
   private finished(request: BulkRequest): void {
@@ -194,7 +186,7 @@ export class Dispatcher {
   /** Work that the source has given up must not be sent, or it could land after the new owner's later writes. */
   private withoutAbandoned(request: BulkRequest): BulkRequest {
     if (!request.records.some(({ receipt }) => receipt.abandoned)) return request
-    const kept = this.requestOf(request.allWrites().filter(({ record }) => !record.receipt.abandoned))
+    const kept = requestOf(request.allWrites().filter(({ record }) => !record.receipt.abandoned))
     kept.failures = request.failures
     for (const record of request.records) if (record.receipt.abandoned) this.settlement.release(record)
     return kept
@@ -238,9 +230,13 @@ export class Dispatcher {
     this.bisection.succeeded(request)
     this.pausedUntil = 0
     health.up(SERVER)
-    const outage = items === undefined ? this.settlement.acceptAll(request) : this.settlement.settle(request, items)
+    const outage =
+      items === undefined
+        ? this.settlement.acceptAll(request)
+        : this.settlement.settle(request, items, this.outlook === 'ever')
+    const othersAreOut = this.retriesInFlight > (request.isRetry ? request.records.length : 0)
     if (outage && (request.isRetry || this.retries.isFull)) health.down(INDEX, outage)
-    else if (wasDown && !outage && !this.retries.hasBlockedTarget()) {
+    else if (wasDown && !outage && !this.retries.hasBlockedTarget(othersAreOut)) {
       health.up(INDEX)
       this.retries.hurry()
     }
@@ -262,20 +258,13 @@ export class Dispatcher {
     const all = request.allWrites()
     if (!failure.neverLanded) for (const write of all) write.mayHaveLanded = true
     const writes = this.ordering.firstOfEach(all)
-    const only = writes.length === 1 ? writes[0] : undefined
-    if (only?.record.action === 'index' && needsCreate(failure.detail)) {
-      this.encoder.switchToCreate(only)
-      this.append(writes)
-      return
-    }
-    const plan = this.bisection.failed(
-      request,
-      writes,
-      failure,
-      this.queue.every(({ isRetry }) => isRetry),
+    const plan =
+      (needsCreate(failure.detail) ? planForDataStream(writes, this.encoder) : undefined) ??
+      this.bisection.failed(request, writes, failure, this.outlook)
+    const pieces = plan.pieces.map((piece) =>
+      Object.assign(requestOf(piece), { failures: request.failures, isPiece: true }),
     )
-    const pieces = plan.pieces.map((piece) => Object.assign(this.requestOf(piece), { failures: request.failures }))
-    this.queue.splice(plan.goFirst ? 0 : this.queue.length, 0, ...pieces)
+    this.queue.add(pieces, plan.goFirst)
     for (const { records } of pieces) this.ledger!.retries += records.length
     this.pausedUntil = Math.max(this.pausedUntil, performance.now() + plan.pause)
     if (plan.isOutage) this.ledger!.health.down(SERVER, failure.summary)

@@ -1,4 +1,4 @@
-import type { ByteWriter } from '../../record/byte-writer.js'
+import { ByteWriter } from '../../record/byte-writer.js'
 import type { IngestRecord } from '../../record/record.js'
 
 /** One record's lines, taken out of their request because they must wait or go again. Healthy records never get one. */
@@ -11,10 +11,16 @@ export class Write {
   mayHaveLanded = false
   /** It fails whole requests, so it is sent by itself. */
   isSuspect = false
+  /** It has failed again after others got through. */
+  wasSingledOut = false
+  /** The outage of its index, by `downSince`, that it has been counted in. */
+  strandedIn = 0
   failures = 0
   attempts = 0
   graceUsed = 0
   failedAt = 0
+  /** `performance.now()` when it was first taken out of a request. */
+  readonly since = performance.now()
   dueAt = 0
 
   constructor(
@@ -39,6 +45,8 @@ export class BulkRequest {
   /** Failures of the whole request, and of the ones that it was cut from. */
   failures = 0
   isRetry = false
+  /** It was cut from a request that failed. */
+  isPiece = false
   private readonly ends: number[] = []
   private writes: Map<number, Write> | undefined
   private lastTarget: string | undefined
@@ -82,4 +90,31 @@ export class BulkRequest {
   allWrites(): Write[] {
     return this.records.map((_, position) => this.writeAt(position))
   }
+}
+
+export function requestOf(writes: readonly Write[]): BulkRequest {
+  const request = new BulkRequest(new ByteWriter(writes.reduce((size, { bytes }) => size + bytes.length, 0)))
+  for (const write of writes) request.addWrite(write)
+  return request
+}
+
+/** Shares writes out among requests. Each suspect gets one to itself. */
+export function groupsOf(writes: readonly Write[], maxBytes: number, maxRecords: number): Write[][] {
+  const groups: Write[][] = []
+  let shared: Write[] | undefined
+  let size = 0
+  for (const write of writes) {
+    if (write.isSuspect) {
+      groups.push([write])
+      continue
+    }
+    if (shared === undefined || size >= maxBytes || shared.length >= maxRecords) {
+      shared = []
+      size = 0
+      groups.push(shared)
+    }
+    shared.push(write)
+    size += write.bytes.length
+  }
+  return groups
 }

@@ -106,7 +106,7 @@ export function readResponse({ status, body }: ClusterResponse, count: number): 
   if (parsed.items.length !== count)
     return unreadable(`the answer has ${parsed.items.length} results for ${count} records`)
   const items = parsed.items.map((item) => item?.index ?? item?.create ?? item?.delete) as (ItemResult | undefined)[]
-  return items.every((item) => typeof item?.status === 'number')
+  return items.every((item) => typeof item?.status === 'number' && item.status >= 200)
     ? (items as ItemResult[])
     : unreadable('the answer has a result with no status')
 }

@@ -72,8 +72,11 @@ export class RetryBuffer {
     share.failingSince = Number.POSITIVE_INFINITY
   }
 
-  hasBlockedTarget(): boolean {
-    return [...this.targets.all()].some(({ downSince, weight }) => downSince !== undefined && weight > 0)
+  /** With `someAreOut`, an index that has no writes here may only be waiting for their answers. */
+  hasBlockedTarget(someAreOut: boolean): boolean {
+    return [...this.targets.all()].some(
+      ({ downSince, weight }) => downSince !== undefined && (weight > 0 || someAreOut),
+    )
   }
 
   /** After an outage there is no reason to sit out the rest of a long backoff. */

@@ -7,7 +7,7 @@ import type { Ordering } from './ordering.js'
 import { type BulkRequest, targetOf, type Write } from './request.js'
 import { type ItemResult, reasonOf, typeOf } from './response.js'
 import type { RetryBuffer } from './retry-buffer.js'
-import { codeFor, type Verdict, verdictOf } from './verdict.js'
+import { codeFor, namesIndex, type Verdict, verdictOf } from './verdict.js'
 
 export function sinkFailure(failureClass: FailureClass, code: string, message: string): Failure {
   const failure = new Failure(failureClass, code, message)
@@ -52,8 +52,11 @@ export class Settlement {
     }
   }
 
-  /** Returns why nothing got through to an index, if that is so. Throws an `AuthError` once the rest has settled. */
-  settle(request: BulkRequest, items: readonly ItemResult[]): string | undefined {
+  /**
+   * Returns why nothing got through to an index, if that is so. Throws an `AuthError` once the rest has settled.
+   * `isLast` says that no more records will come to show whether the index works.
+   */
+  settle(request: BulkRequest, items: readonly ItemResult[], isLast: boolean): string | undefined {
     const { records } = request
     const verdicts = items.map((item, i) =>
       verdictOf(item, records[i]!, this.configuredIndex, request.mayHaveLanded(i)),
@@ -72,7 +75,7 @@ export class Settlement {
         `the cluster refused writes to ${this.configuredIndex} (${refusal.status}); check the credentials and their roles`,
       )
     }
-    return failed.size === 0 ? undefined : this.retry(request, failed, items, verdicts)
+    return failed.size === 0 ? undefined : this.retry(request, failed, items, verdicts, isLast)
   }
 
   quarantine(record: IngestRecord, failure: Failure): void {
@@ -111,6 +114,7 @@ export class Settlement {
     failed: Map<Write, number>,
     items: readonly ItemResult[],
     verdicts: Verdict[],
+    isLast: boolean,
   ): string | undefined {
     const { retries } = this
     const writes = this.ordering.firstOfEach([...failed.keys()]).filter((write) => {
@@ -126,8 +130,10 @@ export class Settlement {
       const { record } = write
       const item = items[failed.get(write)!]!
       const target = retries.targets.of(write)
+      const isUp =
+        target.downSince === undefined ? target.hasPassed(write) : isLast && target.hasLoneFailure && !namesIndex(item)
       // A rescued record is bound for quarantine anyway, so a failure index that is down must not hold it for ever.
-      const isToBlame = record.rescued !== undefined || (target.hasPassed(write) && target.downSince === undefined)
+      const isToBlame = record.rescued !== undefined || isUp
       write.isSuspect = false
       // A shard that timed out may have applied the write all the same.
       if (item.status >= 500) write.mayHaveLanded = true
@@ -137,7 +143,7 @@ export class Settlement {
       ) {
         this.quarantine(record, itemFailure('TRANSIENT', item))
       } else retries.park(write, jitter)
-      if (target.downSince !== undefined && record.rescued === undefined) {
+      if (target.downSince !== undefined && !isToBlame) {
         const name =
           record.index === this.configuredIndex ? `index ${this.configuredIndex}` : 'an index that records chose'
         outage ??= `${name} accepts nothing (${item.status} ${typeOf(item.error) ?? 'error'})`

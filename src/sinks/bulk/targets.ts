@@ -24,6 +24,8 @@ export class Target {
   acceptedAt = Number.NEGATIVE_INFINITY
   /** The request in which it began to refuse everything, while that lasts. */
   downSince: number | undefined
+  /** The records that it has refused since then, and that no other has passed. */
+  strandedCount = 0
   /** Who has failed since it last accepted a record. */
   failing: { tenant: string | undefined } | typeof SEVERAL | undefined
 
@@ -49,7 +51,15 @@ export class Target {
     this.failing =
       this.failing === undefined || (this.failing !== SEVERAL && this.failing.tenant === tenant) ? { tenant } : SEVERAL
     // A write that others have passed says nothing about the index by failing again.
-    if (!this.hasPassed(write)) this.downSince ??= request
+    if (this.hasPassed(write)) return
+    this.downSince ??= request
+    if (write.strandedIn !== this.downSince) this.strandedCount++
+    write.strandedIn = this.downSince
+  }
+
+  /** Whether all that speaks for an outage is one record, in an index that worked before it came. */
+  get hasLoneFailure(): boolean {
+    return this.acceptedIn > 0 && this.strandedCount === 1
   }
 
   /** Whether it still works for tenants other than the one that is failing. */
@@ -87,6 +97,7 @@ export class Targets {
     // A slow answer to a request from before the trouble began is no sign that it is over.
     if (request < (target.downSince ?? 0)) return
     target.downSince = undefined
+    target.strandedCount = 0
     target.failing = undefined
   }
 

@@ -24,6 +24,12 @@ const UNAVAILABLE_TYPES = new Set([
 const INDEX_TYPES = new Set(['index_not_found_exception', 'invalid_index_name_exception'])
 const CLUSTER_IS_FULL = /this action would add \[\d+\] (total )?shards|no write index is defined for alias/
 
+/** Whether the error says that the index takes no writes, from anyone. */
+export function namesIndex({ error }: ItemResult): boolean {
+  const type = typeOf(error) ?? ''
+  return type === 'cluster_block_exception' || type === 'index_closed_exception' || INDEX_TYPES.has(type)
+}
+
 export function needsCreate(reason: string): boolean {
   return reason.includes('op_type of create are allowed in data streams')
 }

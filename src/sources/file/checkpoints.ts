@@ -11,10 +11,13 @@ import { tokenFrom } from './frame.js'
 const FORMAT_VERSION = 1
 /** How long the checkpoint of a file that no run has seen is kept. */
 const FORGET_AFTER_MILLIS = 90 * 86_400_000
+/** Files that share a long header would otherwise each be compared with all the others. */
+const MAX_ALIKE = 32
 
 const position = z.object({ offset: z.number(), line: z.number() })
 
 const checkpoint = z.object({
+  /** The name that the patterns matched. It stays when the file is rotated out of their reach. */
   path: z.string(),
   identity: z.string(),
   token: z.string(),
@@ -70,14 +73,26 @@ export class Checkpoints {
     return this.byIdentity.get(identity)
   }
 
+  withToken(token: string): Checkpoint | undefined {
+    return this.byToken.get(token)
+  }
+
   startingWith(lead: string): Checkpoint[] {
     return [...(this.tokensByLead.get(lead) ?? [])].map((token) => this.byToken.get(token)!)
   }
 
   /** The same after a crash, and after `data_dir` is lost. Different for each content that the file has held. */
   nextToken(identity: string): string {
-    const parts = [this.host, identity, this.of(identity)?.token]
-    return tokenFrom(createHash('sha256').update(JSON.stringify(parts)).digest())
+    let token = this.of(identity)?.token
+    // The file's earlier content may have taken its token along to a rotated copy.
+    do
+      token = tokenFrom(
+        createHash('sha256')
+          .update(JSON.stringify([this.host, identity, token]))
+          .digest(),
+      )
+    while (this.byToken.has(token))
+    return token
   }
 
   put(file: Checkpoint): void {
@@ -88,8 +103,11 @@ export class Checkpoints {
       this.byIdentity.set(file.identity, file)
     this.byToken.set(file.token, file)
     const { lead } = file.fingerprint
-    if (lead !== undefined)
-      this.tokensByLead.set(lead, (this.tokensByLead.get(lead) ?? new Set<string>()).add(file.token))
+    if (lead !== undefined) {
+      const tokens = (this.tokensByLead.get(lead) ?? new Set<string>()).add(file.token)
+      if (tokens.size > MAX_ALIKE) tokens.delete(tokens.values().next().value!)
+      this.tokensByLead.set(lead, tokens)
+    }
     this.isDirty = true
   }
 

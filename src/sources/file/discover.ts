@@ -1,14 +1,18 @@
 import { existsSync, statSync } from 'node:fs'
-import { readdir, stat } from 'node:fs/promises'
+import { stat } from 'node:fs/promises'
 import { dirname, join, relative, resolve, sep } from 'node:path'
 import { ConfigError } from '../../support/errors.js'
 import { type FileFacts, factsOf } from './content.js'
 
 export interface FoundFile extends FileFacts {
   readonly path: string
+  /** The name that it had, where the patterns do not match the one that it has now. */
+  readonly rotatedFrom?: string
+  /** The token of the content that it is known to be a copy of. */
+  readonly copyOf?: string
 }
 
-async function look(path: string): Promise<FoundFile[]> {
+export async function look(path: string): Promise<FoundFile[]> {
   const stats = await stat(path, { bigint: true }).catch(() => undefined)
   return stats?.isFile() ? [{ path, ...factsOf(stats) }] : []
 }
@@ -28,11 +32,19 @@ async function expand(pattern: string): Promise<string[]> {
   return glob(relative(folder, pattern).replaceAll(sep, '/'), { cwd: folder, absolute: true, expandDirectories: false })
 }
 
-/** `app.log`, `app.log.1` and `app.log-20260911.gz` are one family. */
-function family(path: string): string {
-  return path
-    .replace(/(?<=\.[a-z]+)(?:\.\d+|[-.]\d{4}-?\d\d-?\d\d[\d-]*)?(?:\.gz)?$/i, '')
-    .replace(/\d+/g, (digits) => digits.padStart(20, '0'))
+/** `app.log.1`, `app.log.2.gz` and `app.log-20260911.gz` are rotations of `app.log`. */
+export function unrotated(path: string): string {
+  return path.replace(/(?:\.\d{1,3}|[-.]\d{4}-?\d\d-?\d\d[\d-]*)?(?:\.gz)?$/, '')
+}
+
+/** Files with one key are read oldest first. A bare `part.1` or `day-20260911` is more likely one of a series. */
+export function family(path: string): string {
+  const name = unrotated(path)
+  return (/\.[a-z]+$|log$|messages$/i.test(name) ? name : path).replace(/\d+/g, (digits) => digits.padStart(20, '0'))
+}
+
+export function oldestFirst(a: FoundFile, b: FoundFile): number {
+  return a.modifiedAt - b.modifiedAt || b.path.length - a.path.length
 }
 
 /** The files that the patterns name, each once. They come by name, and the rotations of one log come oldest first. */
@@ -42,18 +54,6 @@ export async function discover(patterns: readonly string[], dataDir: string): Pr
     .flat()
     .filter((path) => !path.startsWith(own) || patterns.includes(path))
   const found = (await Promise.all(paths.map(look))).flat().map((file) => ({ file, key: family(file.path) }))
-  found.sort((a, b) =>
-    a.key === b.key
-      ? a.file.modifiedAt - b.file.modifiedAt || b.file.path.length - a.file.path.length
-      : a.key < b.key
-        ? -1
-        : 1,
-  )
+  found.sort((a, b) => (a.key === b.key ? oldestFirst(a.file, b.file) : a.key < b.key ? -1 : 1))
   return [...new Map(found.map(({ file }) => [file.identity, file])).values()]
-}
-
-/** The files beside `path`, among which one that was rotated away from it would be. */
-export async function neighboursOf(path: string): Promise<FoundFile[]> {
-  const names = await readdir(dirname(path)).catch(() => [])
-  return (await Promise.all(names.map((name) => look(join(dirname(path), name))))).flat()
 }

@@ -1,9 +1,11 @@
 import { Lane } from '../../flow/lane.js'
 import type { Checkpoint } from './checkpoints.js'
-import type { Content, FileFacts } from './content.js'
+import { type Content, type FileFacts, openContent } from './content.js'
+import { family } from './discover.js'
 import { Fingerprint } from './fingerprint.js'
 import type { Frame, Position } from './frame.js'
 import type { Framer } from './lines.js'
+import { rotatedCopy } from './rotation.js'
 
 const READ_BYTES = 512 * 1024
 /** Most polls of a followed file find little, so they ask for little. */
@@ -16,6 +18,8 @@ export interface Opening {
   readonly content: Content
   readonly token: string
   readonly start: Position
+  /** What `start` was taken from, unless the content is new. */
+  readonly checkpoint?: Checkpoint
   readonly cutShortAt?: Position
   readonly fingerprint?: Fingerprint
 }
@@ -25,13 +29,18 @@ export class FileReader {
   readonly lane: Lane<Position>
   readonly token: string
   readonly identity: string
-  path: string
+  readonly path: string
+  readonly family: string
   /** How far it has read. */
   offset: number
   /** `performance.now()` when it last found new bytes. */
   activeAt = performance.now()
+  /** `performance.now()` since when the patterns have not named its file. */
+  missingSince: number | undefined
+  /** Its file was truncated, and it is reading the rest from the copy that rotation made. */
+  isInCopy = false
   isClosed = false
-  private readonly content: Content
+  private content: Content
   private readonly fingerprint: Fingerprint
   readonly stamp: string
   private isCaughtUp = false
@@ -50,6 +59,7 @@ export class FileReader {
     this.identity = opening.facts.identity
     this.stamp = opening.facts.stamp
     this.path = opening.path
+    this.family = family(opening.path)
     this.offset = opening.start.offset
     this.content = opening.content
     this.fingerprint = opening.fingerprint ?? new Fingerprint()
@@ -76,6 +86,17 @@ export class FileReader {
     this.activeAt = performance.now()
     this.cutShortAt = undefined
     return this.framer.push(chunk)
+  }
+
+  /** After `'replaced'`, carries on in the rotated copy of the file, if there is one. */
+  async moveToCopy(): Promise<boolean> {
+    const copy = this.isInCopy ? undefined : await rotatedCopy(this.path, this.fingerprint.save())
+    const content = copy && (await openContent(copy.path))?.content
+    if (content === undefined) return false
+    const left = this.isClosed ? content : this.content
+    if (!this.isClosed) [this.content, this.isInCopy] = [content, true]
+    await left.close()
+    return this.isInCopy
   }
 
   idle(): Promise<Frame[]> {

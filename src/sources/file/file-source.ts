@@ -1,10 +1,11 @@
-import { createReadStream, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { z } from 'zod'
 import type { Source, SourceReadings } from '../../flow/source.js'
 import { ConfigError, FatalError } from '../../support/errors.js'
 import { parseOptions } from '../../support/options.js'
+import { openDevice } from './device.js'
 import { discover, type FoundFile } from './discover.js'
 import type { FileReader } from './file-reader.js'
 import { type Frame, FrameOrigin } from './frame.js'
@@ -43,7 +44,7 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
       this.ledger.log.warn({}, `no file matches ${patterns.join(' or ')} yet; waiting for one`)
     }
     await this.files.start(this, this.destroying)
-    const all = [...(await this.files.rotatedAway(patterns, found)), ...found]
+    const all = await this.files.withRotated(found, patterns)
     this.files.see(all)
     if (options.follow) await this.follow(all)
     else await this.readOnce(all)
@@ -72,15 +73,22 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
     this.files.reportResumed()
   }
 
+  /** Files are opened as they appear, even while the sink is down, so that none is rotated away unseen. */
   private async follow(first: readonly FoundFile[]): Promise<void> {
-    for (let found = first; !this.stopping.aborted; found = await discover(this.patterns, this.options.data_dir)) {
-      this.files.see(found)
-      for (const file of found) if (!this.files.isReading(file)) await this.open(file)
-      this.files.reportResumed()
-      for (const until = performance.now() + DISCOVER_MILLIS; performance.now() < until && !this.stopping.aborted; ) {
-        if (!(await this.poll())) await sleep(POLL_MILLIS)
+    const rest = (millis: number): Promise<void> => sleep(millis, undefined, { signal: this.stopping }).catch(() => {})
+    const watch = async (): Promise<void> => {
+      for (await rest(DISCOVER_MILLIS); !this.stopping.aborted; await rest(DISCOVER_MILLIS)) {
+        const found = await discover(this.patterns, this.options.data_dir)
+        this.files.see(found)
+        await this.openAll(found)
       }
     }
+    const read = async (): Promise<void> => {
+      while (!this.stopping.aborted) if (!(await this.poll())) await rest(POLL_MILLIS)
+    }
+    await this.openAll(first)
+    this.files.reportResumed()
+    await Promise.all([watch(), read()])
   }
 
   /** Gives each file a turn, and says whether any has more to give. */
@@ -88,11 +96,16 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
     const behind = new Set<string>()
     for (const reader of this.files.reading()) {
       // What was written before a rotation comes before what was written after it.
-      if (behind.has(reader.path)) continue
-      const isRotated = !this.files.isPresent(reader) && performance.now() - reader.activeAt > ROTATED_QUIET_MILLIS
-      if ((await this.turn(reader, isRotated || reader.isPacked)) === 'more') behind.add(reader.path)
+      if (behind.has(reader.family) || this.stopping.aborted) continue
+      const quietSince = Math.max(reader.activeAt, reader.missingSince ?? Number.POSITIVE_INFINITY)
+      const isRotated = performance.now() - quietSince > ROTATED_QUIET_MILLIS
+      if ((await this.turn(reader, isRotated || reader.isPacked)) === 'more') behind.add(reader.family)
     }
     return behind.size > 0
+  }
+
+  private async openAll(found: readonly FoundFile[]): Promise<void> {
+    for (const file of found) if (!this.files.isReading(file) && !this.stopping.aborted) await this.open(file)
   }
 
   private async open(file: FoundFile): Promise<FileReader | undefined> {
@@ -110,7 +123,9 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
   private async turn(reader: FileReader, isFinal: boolean): Promise<Turn> {
     try {
       for (let reads = 0; reads < READS_PER_TURN; reads++) {
-        const result = await reader.read()
+        let result = await reader.read()
+        if (result === 'replaced' && (await reader.moveToCopy())) continue
+        if (result === 'end' && reader.isInCopy) result = 'replaced'
         if (typeof result !== 'string') {
           if (!(await this.sendAll(reader, result))) return 'stopped'
           continue
@@ -161,5 +176,5 @@ export function fileSource(options: z.input<typeof fileSettings>): Source {
   const [path, ...others] = settings.path
   const stats = others.length === 0 ? statSync(path!, { throwIfNoEntry: false }) : undefined
   const isStream = stats !== undefined && !stats.isFile() && !stats.isDirectory()
-  return isStream ? new StreamSource(settings, () => createReadStream(path!)) : new FileSource(settings)
+  return isStream ? new StreamSource(settings, () => openDevice(path!, settings.follow)) : new FileSource(settings)
 }

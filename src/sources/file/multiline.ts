@@ -10,12 +10,13 @@ type MultilineOptions = NonNullable<FramingOptions['multiline']>
 const MATCHED_BYTES = 4096
 const MATCH_BUDGET_MILLIS = 1000
 
+/** Where the last line that is not blank ends, less its line ending. */
 function withoutTrailingBlankLines(bytes: Buffer): number {
-  let end = bytes.length
-  for (let at = end - 1; at >= 0 && ' \t\r\n'.includes(String.fromCharCode(bytes[at]!)); at--) {
-    if (bytes[at] === 0x0a || bytes[at] === 0x0d) end = at
-  }
-  return end
+  let last = bytes.length - 1
+  while (last > 0 && ' \t\r\n'.includes(String.fromCharCode(bytes[last]!))) last--
+  const newline = bytes.indexOf(0x0a, last)
+  const end = newline === -1 ? bytes.length : newline
+  return bytes[end - 1] === 0x0d ? end - 1 : end
 }
 
 /** Joins lines into records. A record stays open until the next one starts, or the input ends or falls quiet. */

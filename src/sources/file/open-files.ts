@@ -3,13 +3,12 @@ import type { Source } from '../../flow/source.js'
 import type { Ledger } from '../../record/ledger.js'
 import { FatalError, messageOf } from '../../support/errors.js'
 import { type Checkpoint, Checkpoints } from './checkpoints.js'
-import { openContent } from './content.js'
-import { type FoundFile, neighboursOf } from './discover.js'
+import type { FoundFile } from './discover.js'
 import { FileReader } from './file-reader.js'
-import { leadOf } from './fingerprint.js'
 import type { Position } from './frame.js'
 import type { Framer } from './lines.js'
 import { openFile } from './resume.js'
+import { holds, withRotated } from './rotation.js'
 
 const SAVE_MILLIS = 200
 const COMPONENT = 'the checkpoint file'
@@ -31,7 +30,7 @@ export class OpenFiles {
   private readonly noted = new WeakMap<FileReader, string>()
   private readonly byIdentity = new Map<string, FileReader>()
   /** The files that the patterns name now, by identity. */
-  private present = new Map<string, { path: string; firstSeenAt: number }>()
+  private present = new Map<string, { file: FoundFile; since: number }>()
   private readonly startedOver = new Set<string>()
   private resumed: Checkpoint[] | undefined = []
   private readonly closing = new AbortController()
@@ -57,25 +56,20 @@ export class OpenFiles {
     this.saving = this.keepSaving(source)
   }
 
-  /** Files that were rotated out of the patterns' reach while no run was reading them. */
-  async rotatedAway(patterns: readonly string[], found: readonly FoundFile[]): Promise<FoundFile[]> {
-    const paths = new Set([...patterns, ...found.map(({ path }) => path)])
-    const identities = new Set(found.map(({ identity }) => identity))
-    const gone = [...this.checkpoints.all()].filter(
-      ({ path, identity }) => paths.has(path) && !identities.has(identity),
-    )
-    const neighbours = (await Promise.all([...new Set(gone.map(({ path }) => path))].map(neighboursOf))).flat()
-    const wanted = new Set(gone.map(({ identity }) => identity))
-    return neighbours.filter(({ identity }) => wanted.delete(identity))
+  withRotated(found: readonly FoundFile[], patterns: readonly string[]): Promise<FoundFile[]> {
+    return withRotated(found, patterns, this.checkpoints)
   }
 
   see(found: readonly FoundFile[]): void {
-    const firstSeen = (identity: string): number => this.present.get(identity)?.firstSeenAt ?? performance.now()
-    this.present = new Map(found.map(({ identity, path }) => [identity, { path, firstSeenAt: firstSeen(identity) }]))
-  }
-
-  isPresent({ identity }: FileReader): boolean {
-    return this.present.has(identity)
+    const now = performance.now()
+    const seenSince = ({ identity, path, stamp }: FoundFile): number => {
+      const earlier = this.present.get(identity)
+      // A gzip file that grows is still being made.
+      return earlier === undefined || (path.endsWith('.gz') && earlier.file.stamp !== stamp) ? now : earlier.since
+    }
+    this.present = new Map(found.map((file) => [file.identity, { file, since: seenSince(file) }]))
+    for (const reader of this.byIdentity.values())
+      reader.missingSince = this.present.has(reader.identity) ? undefined : (reader.missingSince ?? now)
   }
 
   isReading({ identity }: FoundFile): boolean {
@@ -89,25 +83,31 @@ export class OpenFiles {
   /** `undefined` where there is nothing to read for now. */
   async open(file: FoundFile): Promise<FileReader | undefined> {
     const { checkpoints, settings } = this
-    const fromStart = settings.from_start && this.resumed !== undefined && !this.startedOver.has(file.identity)
+    const resumed = file.rotatedFrom === undefined ? this.resumed : undefined
+    const fromStart = settings.from_start && resumed !== undefined && !this.startedOver.has(file.identity)
     if (fromStart) this.startedOver.add(file.identity)
     const own = checkpoints.of(file.identity)
     if (own?.finishedAt === file.stamp && !fromStart) {
       if (Date.now() - own.seenAt > REFRESH_MILLIS) checkpoints.put({ ...own, seenAt: Date.now() })
-      this.resumed?.push(own)
+      resumed?.push(own)
       return undefined
     }
-    const isNew =
-      this.resumed === undefined && performance.now() - this.present.get(file.identity)!.firstSeenAt < COPY_WAIT_MILLIS
-    const opening = await openFile(file.path, {
+    const isNew = performance.now() - this.present.get(file.identity)!.since < COPY_WAIT_MILLIS
+    const opening = await openFile(file, {
       checkpoints,
       fromStart,
       isTaken: async (other) => this.readers.has(other.token) || this.isStillInItsFile(other),
-      waitsFor: (other) => isNew && this.readers.has(other.token),
+      waitsFor: ({ token }) => {
+        const reader = this.resumed === undefined ? this.readers.get(token) : undefined
+        return (
+          reader !== undefined && (isNew || reader.isClosed || reader.isInCopy || reader.missingSince !== undefined)
+        )
+      },
     })
     if (opening === undefined) return undefined
     // Two readers of one content would both move its checkpoint, so the second waits for the first to settle.
-    if (this.readers.has(opening.token) || this.closing.signal.aborted) {
+    const isStale = checkpoints.withToken(opening.token) !== opening.checkpoint
+    if (this.readers.has(opening.token) || isStale || this.closing.signal.aborted) {
       await opening.content.close()
       return undefined
     }
@@ -120,8 +120,8 @@ export class OpenFiles {
   }
 
   async retire(reader: FileReader): Promise<void> {
-    this.byIdentity.delete(reader.identity)
     await reader.close()
+    if (this.byIdentity.get(reader.identity) === reader) this.byIdentity.delete(reader.identity)
     this.note(reader)
   }
 
@@ -150,10 +150,9 @@ export class OpenFiles {
     }
   }
 
-  private async isStillInItsFile({ identity, fingerprint }: Checkpoint): Promise<boolean> {
-    const path = this.present.get(identity)?.path
-    const content = path === undefined ? undefined : (await openContent(path))?.content
-    return content !== undefined && (await leadOf(content).finally(() => content.close())) === fingerprint.lead
+  private async isStillInItsFile({ path, identity, fingerprint, finishedAt }: Checkpoint): Promise<boolean> {
+    const file = this.present.get(identity)?.file
+    return (file !== undefined && file.stamp === finishedAt) || holds(file?.path ?? path, fingerprint, identity)
   }
 
   private note(reader: FileReader): void {
@@ -174,9 +173,13 @@ export class OpenFiles {
 
   private async keepSaving(source: Source): Promise<void> {
     const { signal } = this.closing
-    while (await sleep(SAVE_MILLIS, true, { signal }).catch(() => false)) {
+    for (let pause = SAVE_MILLIS; await sleep(pause, true, { signal }).catch(() => false); ) {
       try {
-        await this.save()
+        const startedAt = performance.now()
+        const saved = this.save()
+        // Each save writes out every checkpoint, so with very many files it is done less often.
+        pause = Math.max(SAVE_MILLIS, 20 * (performance.now() - startedAt))
+        await saved
         this.ledger.health.up(COMPONENT)
         source.release(COMPONENT)
       } catch (error) {

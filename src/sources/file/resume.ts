@@ -1,5 +1,6 @@
 import type { Checkpoint, Checkpoints } from './checkpoints.js'
 import { type Content, openContent } from './content.js'
+import type { FoundFile } from './discover.js'
 import type { Opening } from './file-reader.js'
 import { Fingerprint, leadOf } from './fingerprint.js'
 import { START } from './frame.js'
@@ -27,6 +28,7 @@ async function resumePoint(
 /** The checkpoints that this content may belong to: its file's own, then those of files that it may be a copy of. */
 async function candidates(
   identity: string,
+  copyOf: string | undefined,
   content: Content,
   { checkpoints, waitsFor }: Surroundings,
 ): Promise<Checkpoint[] | undefined> {
@@ -34,17 +36,19 @@ async function candidates(
   const lead = await leadOf(content)
   const alike = lead === undefined ? [] : checkpoints.startingWith(lead).filter((other) => other.identity !== identity)
   if (own === undefined && alike.some(waitsFor)) return undefined
-  return [...(own === undefined ? [] : [own]), ...alike]
+  const original = copyOf === undefined ? undefined : checkpoints.withToken(copyOf)
+  return [own, original, ...alike].filter((checkpoint) => checkpoint !== undefined)
 }
 
 /** Opens a file where earlier reading left off, or at its start if it is new. `undefined` means not now. */
-export async function openFile(path: string, surroundings: Surroundings): Promise<Opening | undefined> {
-  const opened = await openContent(path)
+export async function openFile(file: FoundFile, surroundings: Surroundings): Promise<Opening | undefined> {
+  const opened = await openContent(file.path)
   if (opened === undefined) return undefined
   const { content, facts } = opened
+  const path = file.rotatedFrom ?? file.path
   let opening: Opening | undefined
   try {
-    const known = await candidates(facts.identity, content, surroundings)
+    const known = await candidates(facts.identity, file.copyOf, content, surroundings)
     if (known === undefined) return undefined
     opening = { path, facts, content, token: surroundings.checkpoints.nextToken(facts.identity), start: START }
     for (const checkpoint of known) {
@@ -52,7 +56,7 @@ export async function openFile(path: string, surroundings: Surroundings): Promis
       const fingerprint = await Fingerprint.verified(checkpoint.fingerprint, content)
       if (fingerprint === undefined) continue
       const point = surroundings.fromStart ? {} : await resumePoint(checkpoint, content)
-      opening = { ...opening, token: checkpoint.token, fingerprint, ...point }
+      opening = { ...opening, token: checkpoint.token, checkpoint, fingerprint, ...point }
       break
     }
     return opening
