@@ -35,17 +35,31 @@ export async function bulkBodies(input: Input): Promise<Buffer[]> {
   return bodies
 }
 
-async function sendAll(url: string, bodies: readonly Buffer[], input: Input): Promise<void> {
-  let dropped = 0
+/** Stores `pipeline` with a final `drop`, so that indexing is left out. Resolves to the URL that runs it. */
+export async function droppingUrl(address: string, pipeline: PipelineDefinition): Promise<string> {
+  const id = randomUUID()
+  const definition = { ...pipeline, processors: [...pipeline.processors, { drop: {} }] }
+  await send('PUT', `${address}/_ingest/pipeline/${id}`, JSON.stringify(definition))
+  return `${address}/bench/_bulk?pipeline=${id}&filter_path=items.*.status`
+}
+
+/** Throws unless the good records are dropped (`status` 200) or indexed (201), and the others refused. */
+export async function sendAll(
+  url: string,
+  bodies: readonly Buffer[],
+  input: Pick<Input, 'records' | 'malformed'>,
+  status = 200,
+): Promise<void> {
+  let passed = 0
   let failed = 0
   for (const body of bodies) {
     const { items } = (await send('POST', url, body)) as { items: { index: { status: number } }[] }
     for (const { index } of items) {
-      if (index.status === 200) dropped++
+      if (index.status === status) passed++
       else if (index.status >= 400) failed++
     }
   }
-  expectCount('documents through the ingest node', dropped, input.records - input.malformed)
+  expectCount('documents through the ingest node', passed, input.records - input.malformed)
   expectCount('documents refused by the ingest node', failed, input.malformed)
 }
 
@@ -54,10 +68,7 @@ export function ingestNode(bench: Bench, input: Input, pipeline: PipelineDefinit
   let pass: (() => Promise<void>) | undefined
 
   async function warmUp(address: string): Promise<() => Promise<void>> {
-    const id = randomUUID()
-    const definition = { ...pipeline, processors: [...pipeline.processors, { drop: {} }] }
-    await send('PUT', `${address}/_ingest/pipeline/${id}`, JSON.stringify(definition))
-    const url = `${address}/bench/_bulk?pipeline=${id}&filter_path=items.*.status`
+    const url = await droppingUrl(address, pipeline)
     const bodies = await bulkBodies(input)
     for (let count = 0; count < WARM_UP_PASSES; count++) await sendAll(url, bodies, input)
     return () => sendAll(url, bodies, input)

@@ -6,7 +6,7 @@ import type { Input } from '../harness/input.js'
 import { type Cost, type MeasureOptions, measureProgram } from '../harness/measure.js'
 import { type Contender, expectCount, type Sample } from '../harness/workload.js'
 
-const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
+export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
 
 export interface Totals {
   readonly read: number
@@ -30,18 +30,28 @@ export async function measureLazaret(
 }
 
 /** lazaret from a file to the counting endpoint, on its defaults. Keys of `config` add to the config or replace its own. */
-export function lazaret(bench: Bench, input: Input, pipeline: object | undefined, config: object = {}): Contender {
+export function lazaret(
+  bench: Bench,
+  input: Input,
+  pipeline: object | undefined,
+  config: object = {},
+  options?: MeasureOptions,
+): Contender {
   return {
     name: 'lazaret',
     async run(): Promise<Sample> {
       const endpoint = await bench.bulkEndpoint()
-      const { totals, ...cost } = await measureLazaret(bench, {
-        source: { type: 'file', path: input.path, format: input.format },
-        pipeline,
-        sink: { type: 'elasticsearch', url: endpoint.url, index: 'bench' },
-        dead_letter: { type: 'file' },
-        ...config,
-      })
+      const { totals, ...cost } = await measureLazaret(
+        bench,
+        {
+          source: { type: 'file', path: input.path, format: input.format },
+          pipeline,
+          sink: { type: 'elasticsearch', url: endpoint.url, index: 'bench' },
+          dead_letter: { type: 'file' },
+          ...config,
+        },
+        options,
+      )
       expectCount('documents from lazaret', await endpoint.count(), input.records - input.malformed)
       expectCount('records quarantined by lazaret', totals.quarantined, input.malformed)
       return { records: input.records, ...cost }

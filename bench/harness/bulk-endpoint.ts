@@ -36,7 +36,7 @@ export class BulkEndpoint {
     let seen = 0
     let progressAt = Date.now()
     while (seen < documents) {
-      await sleep(50, undefined, { signal })
+      await sleep(20, undefined, { signal })
       const count = await this.count()
       if (count > seen) progressAt = Date.now()
       seen = count

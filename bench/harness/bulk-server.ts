@@ -6,6 +6,9 @@ import { LOOPBACK } from '../../scripts/services/server.js'
 import { messageOf } from '../../src/support/errors.js'
 import { answerBulk } from './bulk-response.js'
 
+/** A sender that asks for no filter gets the smallest answer that any asks for, so that none pays more to read it. */
+const DEFAULT_FILTER = 'errors,items.*.status'
+
 let received = 0
 
 function refusal(status: number, reason: string): [number, string] {
@@ -22,7 +25,11 @@ async function answer(request: IncomingMessage): Promise<[status: number, json: 
   }
   if (!pathname.endsWith('/_bulk')) return refusal(404, `no handler found for uri [${pathname}]`)
   const body = request.headers['content-encoding'] === 'gzip' ? gunzipSync(sent) : sent
-  const { documents, json } = answerBulk(body, pathname.split('/')[1]!, searchParams.get('filter_path'))
+  const { documents, json } = answerBulk(
+    body,
+    pathname.split('/')[1]!,
+    searchParams.get('filter_path') ?? DEFAULT_FILTER,
+  )
   received += documents
   return [200, json]
 }

@@ -2,24 +2,30 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { createInterface } from 'node:readline'
-import type { Readable } from 'node:stream'
+import type { Readable, Writable } from 'node:stream'
 import { text } from 'node:stream/consumers'
 import { lastLines } from '../../scripts/services/programs.js'
 import { LazaretError } from '../../src/support/errors.js'
 import type { Sample } from './workload.js'
 
-export type Cost = Omit<Sample, 'records' | 'figures'>
+export type Cost = Omit<Sample, 'records' | 'figures' | 'against'>
 
 export interface MeasureOptions {
   /** For a program that never exits by itself: it gets SIGTERM when this settles. `signal` aborts if it exits first. */
   readonly until?: (signal: AbortSignal) => Promise<unknown>
+  /** Writes the program's standard input, which is closed when this settles. */
+  readonly feed?: (stdin: Writable, pid: number) => Promise<unknown>
 }
+
+/** Node reads these certificates as it starts, which costs any program some 60 ms. */
+const { NODE_EXTRA_CA_CERTS: _, ...ENVIRONMENT } = process.env
 
 const TICKS_PER_SECOND = 100
 const RSS_POLL_MS = 25
+const WINDOW_CPU_SECONDS = 0.6
 
 /** Node cannot ask what a child has used, but a shell can. It reports the pid and then the times on descriptor 3. */
-const TIMING_SHELL = '"$@" 3>&- & echo $! >&3; wait $!; status=$?; times >&3; exit $status'
+const TIMING_SHELL = '"$@" <&0 3>&- & echo $! >&3; wait $!; status=$?; times >&3; exit $status'
 
 /** The high-water mark of a process's memory, or 0 once it has exited. */
 function peakRssOf(pid: number): number {
@@ -49,11 +55,12 @@ function secondsIn(times: string): number {
 export async function measureProgram(
   file: string,
   args: readonly string[],
-  { until }: MeasureOptions = {},
+  { until, feed }: MeasureOptions = {},
 ): Promise<Cost & { stdout: string }> {
   const startedAt = performance.now()
   const shell = spawn('bash', ['-c', TIMING_SHELL, 'bash', file, ...args], {
-    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    stdio: [feed ? 'pipe' : 'ignore', 'pipe', 'pipe', 'pipe'],
+    env: ENVIRONMENT,
   })
   const reports = createInterface(shell.stdio[3] as Readable)[Symbol.asyncIterator]()
   const finished = Promise.all([once(shell, 'exit'), text(shell.stdout!), text(shell.stderr!)])
@@ -70,6 +77,10 @@ export async function measureProgram(
   const exited = new AbortController()
   const waited = until?.(exited.signal).finally(() => exited.signal.aborted || terminate())
   waited?.catch(() => {})
+  // A program that exits early breaks the pipe, and its status says more than that does.
+  shell.stdin?.on('error', () => {})
+  const fed = feed?.(shell.stdin!, pid).finally(() => shell.stdin!.end())
+  fed?.catch(() => {})
 
   const [[status], stdout, stderr] = await finished
   const wallSeconds = (performance.now() - startedAt) / 1000
@@ -78,6 +89,7 @@ export async function measureProgram(
   process.off('exit', terminate)
   if (status !== 0) throw new LazaretError(`${file} exited with status ${status}:\n${lastLines(stderr)}`)
   await waited
+  await fed
   await reports.next() // The shell's own times come before its child's.
   return { cpuSeconds: secondsIn((await reports.next()).value), wallSeconds, peakRssBytes, stdout }
 }
@@ -92,4 +104,21 @@ export async function measureServer(pid: number, work: () => Promise<unknown>): 
     wallSeconds: (performance.now() - startedAt) / 1000,
     peakRssBytes: peakRssOf(pid),
   }
+}
+
+/**
+ * A running process's best rate over `windows` stretches of work, which leaves out start-up and most compiling. Each
+ * `pass` does some work and resolves to the number of records in it.
+ */
+export async function measureSteadyState(pid: number, windows: number, pass: () => Promise<number>): Promise<Sample> {
+  const samples: Sample[] = []
+  while (samples.length < windows) {
+    let records = 0
+    const until = cpuSecondsOf(pid) + WINDOW_CPU_SECONDS
+    const cost = await measureServer(pid, async () => {
+      while (cpuSecondsOf(pid) < until) records += await pass()
+    })
+    samples.push({ records, ...cost })
+  }
+  return samples.reduce((best, next) => (next.records / next.cpuSeconds > best.records / best.cpuSeconds ? next : best))
 }

@@ -11,6 +11,7 @@ export interface Result {
   readonly wall_seconds: number
   readonly peak_rss_bytes: number
   readonly figures: Readonly<Record<string, number>>
+  readonly against?: string
 }
 
 export interface Report {
@@ -18,7 +19,7 @@ export interface Report {
   readonly description: string
   readonly repeats: number
   readonly results: readonly Result[]
-  /** The first contender's records per CPU-second over each other's. */
+  /** Records per CPU-second, under keys such as `lazaret / rsyslog`. */
   readonly ratios: Readonly<Record<string, number>>
 }
 
@@ -39,13 +40,26 @@ export function summarise(name: string, samples: readonly Sample[]): Result {
     wall_seconds: median(samples.map((sample) => sample.wallSeconds)),
     peak_rss_bytes: median(samples.map((sample) => sample.peakRssBytes)),
     figures: Object.fromEntries(figures.map((key) => [key, median(samples.map((sample) => sample.figures![key]!))])),
+    against: samples[0]!.against,
   }
 }
 
-export function ratiosOf([first, ...others]: readonly Result[]): Report['ratios'] {
-  return Object.fromEntries(
-    others.map((other) => [other.name, first!.records_per_cpu_second / other.records_per_cpu_second]),
+/** Beyond this many pairs, their median and the lowest say more than the list does. */
+const FEW_PAIRS = 5
+
+function ratioOf(one: Result, other: Result): [pair: string, ratio: number] {
+  return [`${one.name} / ${other.name}`, one.records_per_cpu_second / other.records_per_cpu_second]
+}
+
+/** Compares the pairs that the workload names, or else the first contender with each other one. */
+export function ratiosOf(results: readonly Result[]): Report['ratios'] {
+  const pairs = results.flatMap((one) =>
+    results.filter(({ name }) => name === one.against).map((other) => ratioOf(one, other)),
   )
+  if (pairs.length === 0) return Object.fromEntries(results.slice(1).map((other) => ratioOf(results[0]!, other)))
+  if (pairs.length <= FEW_PAIRS) return Object.fromEntries(pairs)
+  const [pair, lowest] = pairs.reduce((low, next) => (next[1] < low[1] ? next : low))
+  return { ...Object.fromEntries(pairs), median: median(pairs.map(([, ratio]) => ratio)), [`lowest, ${pair}`]: lowest }
 }
 
 const whole = (value: number): string => Math.round(value).toLocaleString('en-US')
@@ -73,8 +87,6 @@ export function formatReport({ workload, description, repeats, results, ratios }
   const figures = results.flatMap(({ name, figures }) =>
     Object.entries(figures).map(([key, value]) => `${name}, ${key}: ${Number(value.toPrecision(3))}`),
   )
-  const comparisons = Object.entries(ratios).map(
-    ([name, ratio]) => `${results[0]!.name} / ${name}: ${ratio.toFixed(2)}x per CPU-second`,
-  )
+  const comparisons = Object.entries(ratios).map(([pair, ratio]) => `${pair}: ${ratio.toFixed(2)}x per CPU-second`)
   return [`${workload}: ${description}`, '', ...table, '', ...figures, ...comparisons, ''].join('\n')
 }

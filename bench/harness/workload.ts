@@ -10,6 +10,8 @@ export interface Sample {
   readonly peakRssBytes: number
   /** Further measurements, each named with its unit, such as `p99 ms`. */
   readonly figures?: Readonly<Record<string, number>>
+  /** The contender to compare this one with, in a workload where they come in pairs. */
+  readonly against?: string
 }
 
 export interface Contender {
@@ -27,4 +29,9 @@ export interface Workload {
 
 export function expectCount(what: string, actual: number, expected: number): void {
   if (actual !== expected) throw new LazaretError(`Expected ${expected} ${what}, but counted ${actual}.`)
+}
+
+/** A contender under another name, and compared with the one named by `against`. */
+export function renamed(name: string, contender: Contender, against?: string): Contender {
+  return { name, run: async () => ({ ...(await contender.run()), against }) }
 }
