@@ -1,3 +1,7 @@
+import { lazyPackage } from '../support/lazy.js'
+
+const crc = lazyPackage<typeof import('@node-rs/crc32')>('@node-rs/crc32')
+
 /** Where each field lies in the header of a record batch, in the format of Kafka 0.11 and later. */
 export const BATCH = {
   BASE_OFFSET: 0,
@@ -30,6 +34,10 @@ export function batchEnd(bytes: Buffer, at: number): number | undefined {
   if (at + BATCH.CRC > bytes.length) return undefined
   const end = at + BATCH.LEADER_EPOCH + bytes.readUInt32BE(at + BATCH.LENGTH)
   return end <= bytes.length ? end : undefined
+}
+
+export function checksumOf(batch: Buffer): number {
+  return crc().crc32c(batch.subarray(BATCH.ATTRIBUTES))
 }
 
 export function isModern(batch: Buffer): boolean {

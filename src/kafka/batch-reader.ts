@@ -1,6 +1,5 @@
-import { ATTRIBUTE, BATCH, batchEnd, int64At, isModern, offsetAfter } from './batch-layout.js'
+import { ATTRIBUTE, BATCH, batchEnd, checksumOf, int64At, isModern, offsetAfter } from './batch-layout.js'
 import { CODECS, decompress, MAX_UNPACKED_BYTES } from './codecs.js'
-import { kafkajs } from './kafkajs.js'
 import {
   END,
   FieldReader,
@@ -149,8 +148,7 @@ export class BatchReader {
     const refuse = (reason: string): Undecodable =>
       new Undecodable(batch, Math.max(this.position, int64At(batch, BATCH.BASE_OFFSET)), reason)
     if (!isModern(batch)) return refuse('it is not in the record format of Kafka 0.11 and later')
-    if (kafkajs.crc32c()(batch.subarray(BATCH.ATTRIBUTES)) !== batch.readUInt32BE(BATCH.CRC))
-      return refuse('its checksum does not match')
+    if (checksumOf(batch) !== batch.readUInt32BE(BATCH.CRC)) return refuse('its checksum does not match')
     const next = offsetAfter(batch)
     const attributes = batch.readInt16BE(BATCH.ATTRIBUTES)
     if (this.isHidden(batch, attributes, next)) return { data: batch, rows: [], next }

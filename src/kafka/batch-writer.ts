@@ -1,7 +1,6 @@
 import { ByteWriter } from '../record/byte-writer.js'
-import { BATCH, MAGIC } from './batch-layout.js'
+import { BATCH, checksumOf, MAGIC } from './batch-layout.js'
 import { CODECS, type Compression, compress } from './codecs.js'
-import { kafkajs } from './kafkajs.js'
 import type { Message } from './messages.js'
 
 /** What lets a broker tell a batch that is sent again from a new one. */
@@ -75,6 +74,6 @@ export function encodeBatch(
   batch.writeInt16BE(stamp.producerEpoch, BATCH.PRODUCER_EPOCH)
   batch.writeInt32BE(stamp.sequence, BATCH.BASE_SEQUENCE)
   batch.writeInt32BE(messages.length, BATCH.COUNT)
-  batch.writeUInt32BE(kafkajs.crc32c()(batch.subarray(BATCH.ATTRIBUTES)), BATCH.CRC)
+  batch.writeUInt32BE(checksumOf(batch), BATCH.CRC)
   return batch
 }

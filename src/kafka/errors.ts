@@ -4,7 +4,6 @@ import { kafkajs } from './kafkajs.js'
 /** The protocol's error codes that are acted on. */
 export const CODE = {
   OFFSET_OUT_OF_RANGE: 1,
-  CORRUPT_MESSAGE: 2,
   UNKNOWN_TOPIC_OR_PARTITION: 3,
   MESSAGE_TOO_LARGE: 10,
   RECORD_LIST_TOO_LARGE: 18,

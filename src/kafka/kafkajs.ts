@@ -95,6 +95,5 @@ export const kafkajs = {
     lookup(versions: Versions): (apiKey: number, definition: Definition) => Builder
   }>('protocol/requests'),
   errors: part<{ errorCodes: { code: number; type: string }[] }>('protocol/error'),
-  crc32c: part<(bytes: Buffer) => number>('protocol/recordBatch/crc32C'),
   assignerProtocol: part<typeof import('kafkajs').AssignerProtocol>('consumer/assignerProtocol'),
 }

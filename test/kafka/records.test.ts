@@ -2,11 +2,10 @@ import { gzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { unreadableLetter } from '../../src/dead-letters/codec.js'
-import { BATCH } from '../../src/kafka/batch-layout.js'
+import { BATCH, checksumOf } from '../../src/kafka/batch-layout.js'
 import { BatchReader, Undecodable } from '../../src/kafka/batch-reader.js'
 import { encodeBatch } from '../../src/kafka/batch-writer.js'
 import { assign } from '../../src/kafka/group.js'
-import { kafkajs } from '../../src/kafka/kafkajs.js'
 import { joined, letterOfMessage, messageOfLetter, sliced } from '../../src/sinks/kafka/letter-format.js'
 import { kafkaSourceOptions } from '../../src/sources/kafka/options.js'
 import { KafkaOrigin, PartitionIdentity } from '../../src/sources/kafka/origin.js'
@@ -29,7 +28,7 @@ function batchOf(messages, { offset = 0, compression = 'none', time = 1_800_000_
 /** Makes the length and the checksum right again, as a faulty producer would. */
 function resealed(batch) {
   batch.writeInt32BE(batch.length - BATCH.LEADER_EPOCH, BATCH.LENGTH)
-  batch.writeUInt32BE(kafkajs.crc32c()(batch.subarray(BATCH.ATTRIBUTES)), BATCH.CRC)
+  batch.writeUInt32BE(checksumOf(batch), BATCH.CRC)
   return batch
 }
 

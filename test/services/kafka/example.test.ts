@@ -27,7 +27,11 @@ test('the payments example does what its README says', async () => {
   const causes = (await kafka.read(`${name}.dlq`)).map(
     ({ payload, header }) => `| \`${/t-\d/.exec(payload)}\` | \`${header['x-error-class']}\``,
   )
-  expect(causes.sort()).toEqual(read('README.md').match(/\| `t-\d` \| `\w+`/g))
+  expect(causes.sort()).toEqual(
+    read('README.md')
+      .replace(/ +/g, ' ')
+      .match(/\| `t-\d` \| `\w+`/g),
+  )
 
   appendFileSync(join(dir, 'partners.yaml'), /```yaml\n([^`]+)/.exec(read('README.md'))[1])
   const replay = await lazaret(dir, ['replay', '--tenant', 'dublin-pos'])

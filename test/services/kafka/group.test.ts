@@ -47,7 +47,7 @@ async function indexBehindDoor() {
 function groupOf(kafka, topic, config, files = {}) {
   const group = uniqueName('group')
   const source = { type: 'kafka', brokers: kafka.brokers, topics: topic, group, session_timeout: SESSION_MILLIS }
-  const dir = workspace({ 'lazaret.yaml': { source, ...config }, ...files })
+  const dir = workspace({ 'lazaret.yaml': { ...config, source: { ...source, ...config.source } }, ...files })
   const describe = async () => (await kafka.admin((admin) => admin.describeGroups([group]))).groups[0]
   return {
     start: () => startLazaret(dir, ['run', '--json']),
@@ -175,4 +175,20 @@ test('killing a consumer, adding one and crashing the broker lose nothing and do
   expect(await index.numbers()).toEqual(all.flatMap(({ n }) => n ?? []))
   const letters = new Set((await kafka.read(`${topic}.dlq`)).map(({ payload }) => payload))
   expect(letters).toEqual(new Set(all.filter((value) => typeof value === 'string')))
+})
+
+test('a key that moves to a lower offset of another partition is still written, and its tombstone deletes it', async () => {
+  const kafka = kafkaAt()
+  const topic = await kafka.topic({ partitions: 2 })
+  const index = await indexBehindDoor()
+  const group = groupOf(kafka, topic, { source: { tombstones: 'delete' }, id_field: '_kafka.key', sink: index.sink })
+  group.start()
+  await kafka.write(topic, numbered(5), () => ({ key: 'moves', lane: 0 }))
+  await group.passed(5)
+  await kafka.write(topic, [{ n: 5 }], () => ({ key: 'moves', lane: 1 }))
+  await group.passed(6)
+  expect(await index.numbers()).toEqual([5])
+  await kafka.write(topic, [null], () => ({ key: 'moves', lane: 1 }))
+  await group.passed(7)
+  expect(await index.numbers()).toEqual([])
 })

@@ -18,12 +18,12 @@ afterAll(() => broker?.remove())
 
 const login = { mechanism: 'plain', ...KAFKA_USER }
 
-/** Lets the SASL account do only `operations` to a topic. */
-function allowOnly(kafka, topic, operations) {
+/** Lets the SASL account do only `operations` to a resource. */
+function allowOnly(kafka, name, operations, type = 'TOPIC') {
   const { AclOperationTypes, AclPermissionTypes, AclResourceTypes, ResourcePatternTypes } = kafkajs
   const acl = operations.map((operation) => ({
-    resourceType: AclResourceTypes.TOPIC,
-    resourceName: topic,
+    resourceType: AclResourceTypes[type],
+    resourceName: name,
     resourcePatternType: ResourcePatternTypes.LITERAL,
     principal: `User:${KAFKA_USER.username}`,
     host: '*',
@@ -117,4 +117,28 @@ test('a damaged batch stops only its partition, until the operator quarantines i
   expect(docs).toEqual([{ n: 1 }])
   expect(letters.map(({ code, payload }) => [code, payload.includes('DAMAGED')])).toEqual([['UndecodableBatch', true]])
   expect(await kafka.committed(stopped.group, topic)).toEqual([4, 1])
+})
+
+test('says what to do when the dead-letter topic may not be created or checked', async () => {
+  const kafka = kafkaAt(broker.address)
+  const [topics, missing, hidden] = [await kafka.topic(), uniqueName('missing'), await kafka.topic()]
+  await allowOnly(kafka, hidden, ['WRITE'])
+  await allowOnly(kafka, missing, ['WRITE'])
+  await allowOnly(kafka, 'kafka-cluster', ['DESCRIBE'], 'CLUSTER')
+  const source = {
+    type: 'kafka',
+    brokers: kafkaListener(broker, 'sasl'),
+    sasl: login,
+    topics,
+    group: uniqueName('group'),
+  }
+  for (const [topic, advice] of [
+    [missing, 'create it with cleanup.policy=delete'],
+    [hidden, 'grant this account DescribeConfigs'],
+  ]) {
+    const dir = workspace({
+      'lazaret.yaml': { source, sink: { type: 'stdout' }, dead_letter: { type: 'kafka', topic } },
+    })
+    expect(await lazaret(dir, ['run'])).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) })
+  }
 })
