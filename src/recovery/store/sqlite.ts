@@ -1,22 +1,16 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import {
-  CompiledQuery,
-  type DatabaseConnection,
-  type Driver,
-  type RawBuilder,
-  type SqliteDatabase,
-  SqliteDialect,
-  SqliteDriver,
-  sql,
-} from 'kysely'
+import { type Driver, type RawBuilder, type SqliteDatabase, SqliteDialect, SqliteDriver, sql } from 'kysely'
 import Database from 'libsql'
 import { codeOf, messageOf } from '../../support/errors.js'
+import { lazy } from '../../support/lazy.js'
 import { type Column, type Engine, StoreError } from './engine.js'
 import { pack } from './packing.js'
 
 const BUSY_MILLIS = 60_000
+/** For the rare waits outside `whenFree`, such as while another process recovers the log. */
+const BLOCKING_MILLIS = 3000
 /** Longer text is quicker to pass as bytes than to escape and parse. */
 const LONG_TEXT = 128
 
@@ -32,7 +26,7 @@ async function whenFree(attempt: () => unknown): Promise<void> {
   }
 }
 
-async function open(path: string): Promise<SqliteDatabase> {
+async function open(path: string): Promise<Database.Database> {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
   try {
     // Only a new file: closing one that this process has open would drop SQLite's locks on it.
@@ -40,19 +34,30 @@ async function open(path: string): Promise<SqliteDatabase> {
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error
   }
-  const database = new Database(path, { timeout: 50 })
+  const database = new Database(path, { timeout: BLOCKING_MILLIS })
   await whenFree(() =>
     database.exec(`pragma journal_mode = wal; pragma synchronous = full; pragma secure_delete = on;
       pragma cache_size = -16000; pragma wal_autocheckpoint = 8000; pragma journal_size_limit = 67108864`),
   )
-  return database as unknown as SqliteDatabase
+  return database
 }
 
-/** A deferred transaction fails when it comes to write after another process has, so these take the lock first. */
 class WritingDriver extends SqliteDriver {
-  override beginTransaction(connection: DatabaseConnection, settings?: { accessMode?: string }): Promise<void> {
-    const begin = CompiledQuery.raw(settings?.accessMode === 'read only' ? 'begin' : 'begin immediate')
-    return whenFree(() => connection.executeQuery(begin))
+  constructor(private readonly database: () => Promise<Database.Database>) {
+    super({ database: database as () => Promise<SqliteDatabase> })
+  }
+
+  /**
+   * A deferred transaction fails when it comes to write after another process has, so this takes the lock first.
+   * It uses `exec`, because libsql leaves a prepared statement running after it has found the file busy.
+   */
+  override async beginTransaction(_connection: unknown, settings?: { accessMode?: string }): Promise<void> {
+    const database = await this.database()
+    if (settings?.accessMode === 'read only') return void database.exec('begin')
+    database.exec('pragma busy_timeout = 0')
+    await whenFree(() => database.exec('begin immediate')).finally(() =>
+      database.exec(`pragma busy_timeout = ${BLOCKING_MILLIS}`),
+    )
   }
 }
 
@@ -81,12 +86,12 @@ export function sqlite(path: string): Engine {
   const config = { database: () => open(path) }
   class WritingDialect extends SqliteDialect {
     override createDriver(): Driver {
-      return new WritingDriver(config)
+      return new WritingDriver(lazy(config.database))
     }
   }
   return {
     address: path,
-    dialect: new WritingDialect(config),
+    dialect: new WritingDialect(config as { database(): Promise<SqliteDatabase> }),
     ddl: {
       serial: 'integer primary key autoincrement',
       rowId: 'integer',
