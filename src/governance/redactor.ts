@@ -53,6 +53,16 @@ export class Redactor {
     return this.texts([text])[0]!
   }
 
+  /** The first `length` characters. What follows them is searched too, so that a secret that is cut is still found. */
+  start(text: string, length: number): string {
+    const shown = (whole: string): string =>
+      hide(
+        whole.slice(0, length),
+        this.secretsIn(whole).filter(([start]) => start < length),
+      )
+    return this.each([text], shown)[0]!
+  }
+
   texts(texts: readonly string[]): string[] {
     return this.each(texts, (text) => hide(text, this.secretsIn(text)))
   }

@@ -7,6 +7,7 @@ import { FailureIndex } from './failure-index.js'
 import { applyRetention } from './purge.js'
 import { openRecovery, type Recovery } from './recovery.js'
 import { reclaimExpired } from './store/claims.js'
+import { ForbiddenError } from './store/engine.js'
 import { importLetters } from './store/import.js'
 
 export interface RecoveryService {
@@ -47,7 +48,8 @@ class Tasks {
         this.succeeded(name)
       } catch (error) {
         if (signal.aborted) return
-        if (error instanceof FatalError) throw error
+        // A role that may only import should go on importing.
+        if (error instanceof FatalError && !(error instanceof ForbiddenError)) throw error
         const since = this.outages.get(name)?.since
         const reason = messageOf(error)
         failures = since === undefined ? 1 : failures + 1

@@ -73,10 +73,10 @@ function head(bytes: Buffer, length: number): Buffer {
 export function previewOf(redactor: Redactor, bytes: Buffer, length: number, size: number = bytes.length): Preview {
   const start = head(bytes, length + PREVIEW_MARGIN)
   const isText = isUtf8(start)
-  const redacted = redactor.text(start.toString(isText ? 'utf8' : 'latin1'))
-  // Redaction shortens the text, which must not pull the end of the margin into view.
-  const shown = redacted.slice(0, start.length < size ? Math.min(length, Math.max(80, redacted.length - 128)) : length)
-  const truncated = start.length < size || shown.length < redacted.length
+  const encoding = isText ? 'utf8' : 'latin1'
+  const visible = head(start, length)
+  const shown = redactor.start(start.toString(encoding), visible.toString(encoding).length)
+  const truncated = visible.length < size
   if (isText) return { encoding: 'text', text: shown.toWellFormed(), size, truncated }
   const hex = (part: string): string =>
     Buffer.from(part, 'latin1')

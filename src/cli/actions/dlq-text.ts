@@ -74,14 +74,24 @@ export function groupLines(group: GroupView): string[] {
 
 export function listLines(records: readonly RecordView[]): string[] {
   const hasTenants = records.some(({ tenant }) => tenant !== null)
+  const hasOutcomes = records.some(({ outcome }) => outcome !== null)
   const lines = table([
-    ['ID', 'FAILED', 'STATE', 'CLASS', ...(hasTenants ? ['TENANT'] : []), 'MESSAGE'],
-    ...records.map(({ id, failed_at, state, failure_class, tenant, message }) => [
+    [
+      'ID',
+      'FAILED',
+      'STATE',
+      'CLASS',
+      ...(hasTenants ? ['TENANT'] : []),
+      ...(hasOutcomes ? ['LAST REPLAY'] : []),
+      'MESSAGE',
+    ],
+    ...records.map(({ id, failed_at, state, failure_class, tenant, outcome, message }) => [
       id,
       time(failed_at),
       state,
       failure_class,
       ...(hasTenants ? [clipped(tenant ?? '', 24)] : []),
+      ...(hasOutcomes ? [clipped(outcome ?? '', 48)] : []),
       message,
     ]),
   ])
@@ -125,7 +135,7 @@ export function detailLines(record: RecordDetail): string[] {
       ],
       ['copy', copy && `${copy.id} in ${copy.index}`],
       ['received', record.received_at],
-      ['replays', record.outcome && `${record.replay_count}, the last ${record.outcome}`],
+      ['replays', record.outcome && `${record.replay_count} (last outcome: ${record.outcome})`],
       ['key', previewText(record.key)],
       ...record.headers.map(({ name, value }): Fact => ['header', `${name}: ${previewText(value) ?? '(null)'}`]),
     ]),

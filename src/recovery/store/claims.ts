@@ -51,7 +51,6 @@ export async function reclaimExpired(store: Store): Promise<number> {
 
 /** One replay's hold on records. Each change applies only to the records that it still holds. */
 export class Claim {
-  private readonly holder = randomUUID()
   private startedAt: number | undefined
   private after: Cursor | undefined
 
@@ -60,6 +59,7 @@ export class Claim {
     private readonly filter: Filter,
     private readonly actor: Actor,
     private readonly leaseMillis: number = 10_000,
+    readonly holder: string = randomUUID(),
   ) {}
 
   /**

@@ -37,6 +37,7 @@ const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
        span bigint not null, bucket bigint not null, group_id ${key} not null, total bigint not null,
        primary key (span, bucket, group_id))`,
     `create table lazaret_leases (holder ${key} primary key, actor text not null, expires_at bigint not null)`,
+    `create table lazaret_writes (name ${key} primary key, note text not null)`,
     `create table lazaret_positions (name ${key} primary key, reached bigint not null)`,
   ],
 ]

@@ -63,6 +63,8 @@ export interface Tables {
   lazaret_tallies: { group_id: string; state: State; tenant: string; total: number; first_at: number; last_at: number }
   lazaret_timeline: { span: number; bucket: number; group_id: string; total: number }
   lazaret_leases: { holder: string; actor: string; expires_at: number }
+  /** What replays were about to write, as digests, kept until none is unfinished. */
+  lazaret_writes: { name: string; note: string }
   lazaret_positions: { name: string; reached: number }
 }
 
