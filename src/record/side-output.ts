@@ -3,15 +3,26 @@ import type { DeadLetter } from './dead-letter.js'
 import type { Ledger } from './ledger.js'
 import type { Receipt } from './receipt.js'
 
+/** About what a dead letter takes in memory, beside its payload. */
+const LETTER_BYTES = 1024
+/** Chunks vary in size by a factor of thousands, so their number alone would not bound memory. */
+const MAX_UNSETTLED_BYTES = 16 * 2 ** 20
+
+function sizeOf(letter: DeadLetter): number {
+  return LETTER_BYTES + (letter.payload?.length ?? 0)
+}
+
 /** A chunk of the side output. */
 export class DeadLetterBatch {
   readonly letters: DeadLetter[] = []
+  private size = 0
   private readonly receipts: Receipt[] = []
   private readonly slots: number[] = []
 
   constructor(readonly ledger: Ledger) {}
 
   add(letter: DeadLetter, receipt: Receipt, slot: number): void {
+    this.size += sizeOf(letter)
     this.letters.push(letter)
     this.receipts.push(receipt)
     this.slots.push(slot)
@@ -23,12 +34,14 @@ export class DeadLetterBatch {
     this.letters.forEach((letter, i) => {
       this.receipts[i]!.confirmQuarantine(this.slots[i]!, letter)
     })
+    this.ledger.sideOutput.release(this.size)
   }
 }
 
 /** The stream of a source's dead letters. While it is full, the source reads nothing. */
 export class SideOutput extends Readable {
   private gathering: DeadLetterBatch | undefined
+  private unsettledBytes = 0
 
   constructor(
     private readonly ledger: Ledger,
@@ -42,7 +55,7 @@ export class SideOutput extends Readable {
   }
 
   get isFull(): boolean {
-    return this.readableLength >= this.readableHighWaterMark
+    return this.readableLength >= this.readableHighWaterMark || this.unsettledBytes >= MAX_UNSETTLED_BYTES
   }
 
   add(letter: DeadLetter, receipt: Receipt, slot: number): void {
@@ -55,6 +68,12 @@ export class SideOutput extends Readable {
       })
     }
     this.gathering.add(letter, receipt, slot)
+    this.unsettledBytes += sizeOf(letter)
+  }
+
+  release(bytes: number): void {
+    this.unsettledBytes -= bytes
+    this.emit('room')
   }
 
   override _read(): void {

@@ -77,8 +77,9 @@ export class Checkpoints {
     return this.byToken.get(token)
   }
 
-  startingWith(lead: string): Checkpoint[] {
-    return [...(this.tokensByLead.get(lead) ?? [])].map((token) => this.byToken.get(token)!)
+  /** Newest first. Content too short to have a lead is filed under its path. */
+  alike(leadOrPath: string): Checkpoint[] {
+    return [...(this.tokensByLead.get(leadOrPath) ?? [])].reverse().map((token) => this.byToken.get(token)!)
   }
 
   /** The same after a crash, and after `data_dir` is lost. Different for each content that the file has held. */
@@ -102,8 +103,8 @@ export class Checkpoints {
     if (earlier?.identity !== file.identity || !this.byIdentity.has(file.identity))
       this.byIdentity.set(file.identity, file)
     this.byToken.set(file.token, file)
-    const { lead } = file.fingerprint
-    if (lead !== undefined) {
+    const { lead = file.path, length } = file.fingerprint
+    if (length > 0) {
       const tokens = (this.tokensByLead.get(lead) ?? new Set<string>()).add(file.token)
       if (tokens.size > MAX_ALIKE) tokens.delete(tokens.values().next().value!)
       this.tokensByLead.set(lead, tokens)

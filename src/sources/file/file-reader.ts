@@ -1,11 +1,11 @@
 import { Lane } from '../../flow/lane.js'
 import type { Checkpoint } from './checkpoints.js'
 import { type Content, type FileFacts, openContent } from './content.js'
-import { family } from './discover.js'
+import { type FoundFile, family } from './discover.js'
 import { Fingerprint } from './fingerprint.js'
 import type { Frame, Position } from './frame.js'
 import type { Framer } from './lines.js'
-import { rotatedCopy } from './rotation.js'
+import { rotatedCopies } from './rotation.js'
 
 const READ_BYTES = 512 * 1024
 /** Most polls of a followed file find little, so they ask for little. */
@@ -88,15 +88,15 @@ export class FileReader {
     return this.framer.push(chunk)
   }
 
-  /** After `'replaced'`, carries on in the rotated copy of the file, if there is one. */
-  async moveToCopy(): Promise<boolean> {
-    const copy = this.isInCopy ? undefined : await rotatedCopy(this.path, this.fingerprint.save())
+  /** After `'replaced'`, carries on in the rotated copy of the file, if there is one. Returns the later rotations. */
+  async moveToCopy(): Promise<FoundFile[] | undefined> {
+    const [copy, ...later] = this.isInCopy ? [] : await rotatedCopies(this.path, this.fingerprint.save())
     const content = copy && (await openContent(copy.path))?.content
-    if (content === undefined) return false
+    if (content === undefined) return undefined
     const left = this.isClosed ? content : this.content
     if (!this.isClosed) [this.content, this.isInCopy] = [content, true]
     await left.close()
-    return this.isInCopy
+    return later.map((file) => ({ ...file, rotatedFrom: this.path }))
   }
 
   idle(): Promise<Frame[]> {

@@ -124,7 +124,11 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
     try {
       for (let reads = 0; reads < READS_PER_TURN; reads++) {
         let result = await reader.read()
-        if (result === 'replaced' && (await reader.moveToCopy())) continue
+        const laterRotations = result === 'replaced' ? await reader.moveToCopy() : undefined
+        if (laterRotations !== undefined) {
+          if (this.options.follow) await this.openAll(laterRotations)
+          continue
+        }
         if (result === 'end' && reader.isInCopy) result = 'replaced'
         if (typeof result !== 'string') {
           if (!(await this.sendAll(reader, result))) return 'stopped'

@@ -92,7 +92,7 @@ export class OpenFiles {
       resumed?.push(own)
       return undefined
     }
-    const isNew = performance.now() - this.present.get(file.identity)!.since < COPY_WAIT_MILLIS
+    const isNew = performance.now() - (this.present.get(file.identity)?.since ?? 0) < COPY_WAIT_MILLIS
     const opening = await openFile(file, {
       checkpoints,
       fromStart,
@@ -107,7 +107,8 @@ export class OpenFiles {
     if (opening === undefined) return undefined
     // Two readers of one content would both move its checkpoint, so the second waits for the first to settle.
     const isStale = checkpoints.withToken(opening.token) !== opening.checkpoint
-    if (this.readers.has(opening.token) || isStale || this.closing.signal.aborted) {
+    const isOpen = this.readers.has(opening.token) || this.byIdentity.has(opening.facts.identity)
+    if (isOpen || isStale || this.closing.signal.aborted) {
       await opening.content.close()
       return undefined
     }

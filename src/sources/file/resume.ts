@@ -1,6 +1,6 @@
 import type { Checkpoint, Checkpoints } from './checkpoints.js'
 import { type Content, openContent } from './content.js'
-import type { FoundFile } from './discover.js'
+import { type FoundFile, unrotated } from './discover.js'
 import type { Opening } from './file-reader.js'
 import { Fingerprint, leadOf } from './fingerprint.js'
 import { START } from './frame.js'
@@ -27,14 +27,15 @@ async function resumePoint(
 
 /** The checkpoints that this content may belong to: its file's own, then those of files that it may be a copy of. */
 async function candidates(
-  identity: string,
-  copyOf: string | undefined,
+  { path, identity, copyOf }: FoundFile,
   content: Content,
   { checkpoints, waitsFor }: Surroundings,
 ): Promise<Checkpoint[] | undefined> {
   const own = checkpoints.of(identity)
-  const lead = await leadOf(content)
-  const alike = lead === undefined ? [] : checkpoints.startingWith(lead).filter((other) => other.identity !== identity)
+  const keys = [await leadOf(content), unrotated(path) === path ? undefined : unrotated(path)]
+  const alike = keys
+    .flatMap((key) => (key === undefined ? [] : checkpoints.alike(key)))
+    .filter((other) => other.identity !== identity)
   if (own === undefined && alike.some(waitsFor)) return undefined
   const original = copyOf === undefined ? undefined : checkpoints.withToken(copyOf)
   return [own, original, ...alike].filter((checkpoint) => checkpoint !== undefined)
@@ -48,7 +49,7 @@ export async function openFile(file: FoundFile, surroundings: Surroundings): Pro
   const path = file.rotatedFrom ?? file.path
   let opening: Opening | undefined
   try {
-    const known = await candidates(facts.identity, file.copyOf, content, surroundings)
+    const known = await candidates({ ...file, ...facts }, content, surroundings)
     if (known === undefined) return undefined
     opening = { path, facts, content, token: surroundings.checkpoints.nextToken(facts.identity), start: START }
     for (const checkpoint of known) {

@@ -45,10 +45,15 @@ async function copyAmong(rotations: readonly FoundFile[], saved: SavedFingerprin
   return undefined
 }
 
-/** The copy that rotation made of `path` before truncating it. It has the lines that were not read in time. */
-export async function rotatedCopy(path: string, saved: SavedFingerprint): Promise<FoundFile | undefined> {
+/**
+ * The copy that rotation made of `path` before truncating it, which has the lines that were not read in time, and then
+ * any later rotations.
+ */
+export async function rotatedCopies(path: string, saved: SavedFingerprint): Promise<FoundFile[]> {
   const paths = (await pathsIn(dirname(path))).filter((other) => other !== path && unrotated(other) === path)
-  return copyAmong(await lookAll(paths), saved)
+  const rotations = await lookAll(paths)
+  const copy = await copyAmong(rotations, saved)
+  return copy === undefined ? [] : rotations.slice(rotations.indexOf(copy))
 }
 
 /** The files to read at the start of a run: those found, after any that were rotated away while no run was reading. */
