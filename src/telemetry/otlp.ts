@@ -8,7 +8,7 @@ import type { OtlpOptions } from './options.js'
 import { publish } from './publish.js'
 import { traceBatches } from './spans.js'
 
-// `import` would scan each CommonJS file for its names first, which doubles the time to load them.
+// Loading these is most of what OTLP costs a short run, so each signal loads only its own.
 const resources = lazyPackage<typeof import('@opentelemetry/resources')>('@opentelemetry/resources')
 const metricSdk = lazyPackage<typeof import('@opentelemetry/sdk-metrics')>('@opentelemetry/sdk-metrics')
 const traceSdk = lazyPackage<typeof import('@opentelemetry/sdk-trace-base')>('@opentelemetry/sdk-trace-base')

@@ -1,31 +1,70 @@
+import type { Config } from '../../config/schema.js'
+import type { Source } from '../../flow/source.js'
+import type { Logger } from '../../support/log.js'
+import { Alerts } from '../../telemetry/alerts.js'
+import { Operations } from '../../telemetry/operations.js'
 import { buildTopology } from '../../topology/topology.js'
 import type { RunFlags } from '../commands/run.js'
 import { onStopSignal, printLine, withConfig } from '../context.js'
 import { runConfig } from '../flag-config.js'
 import { showProgress, totalsText } from '../progress.js'
+import { Hangups, reload } from '../reload.js'
+
+async function report(source: Source, flags: RunFlags, log: Logger): Promise<void> {
+  const { totals } = source
+  if (flags.json) await printLine(JSON.stringify(totals))
+  else if (totals.read > 0 || source.readableEnded) {
+    const next =
+      totals.quarantined === 0
+        ? ''
+        : `; see why with: lazaret dlq groups${flags.config ? ` --config ${flags.config}` : ''}`
+    log.info({ ...totals }, totalsText(totals) + next)
+  }
+}
+
+async function operate(config: Config, log: Logger, flags: RunFlags, alerts: Alerts): Promise<void> {
+  const hangups = new Hangups()
+  const topology = await buildTopology(config, { log })
+  const operations = new Operations(topology, config, alerts, log)
+  await operations.open()
+  const stop = (): void => {
+    log.info({}, 'draining; a second signal stops at once')
+    operations.isDraining = true
+    topology.drain()
+  }
+  const stopListening = onStopSignal(stop)
+  hangups.set({
+    stop,
+    reload: () =>
+      reload({
+        topology,
+        config,
+        log,
+        readConfig: () => runConfig(flags),
+        onResult: (result) => operations.reloaded(result),
+      }),
+  })
+  const endProgress = showProgress(topology.source, log)
+  try {
+    await topology.run()
+  } finally {
+    hangups.set(undefined)
+    endProgress()
+    stopListening()
+    await operations.close()
+    await report(topology.source, flags, log)
+  }
+}
 
 export function run(flags: RunFlags): Promise<void> {
   return withConfig(runConfig(flags), async (config, log) => {
-    const topology = await buildTopology(config, { log })
-    const stopListening = onStopSignal(() => {
-      log.info({}, 'draining; a second signal stops at once')
-      topology.drain()
-    })
-    const endProgress = showProgress(topology.source, log)
+    const alerts = new Alerts(config, log)
     try {
-      await topology.run()
-    } finally {
-      endProgress()
-      stopListening()
-      const { totals } = topology.source
-      if (flags.json) await printLine(JSON.stringify(totals))
-      else if (totals.read > 0 || topology.source.readableEnded) {
-        const next =
-          totals.quarantined === 0
-            ? ''
-            : `; see why with: lazaret dlq groups${flags.config ? ` --config ${flags.config}` : ''}`
-        log.info({ ...totals }, totalsText(totals) + next)
-      }
+      await operate(config, log, flags, alerts)
+    } catch (error) {
+      await alerts.close(error)
+      throw error
     }
+    await alerts.close()
   })
 }
