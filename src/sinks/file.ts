@@ -34,7 +34,7 @@ function withMetadata({ index, id, routing, action, doc, receipt, slot }: Ingest
 }
 
 /** Returns a function that gives records as JSON lines. The bytes are valid until its next call. */
-function lineEncoder(metadata: boolean): (records: IngestRecord[]) => Buffer {
+export function lineEncoder(metadata: boolean): (records: IngestRecord[]) => Buffer {
   const out = new ByteWriter()
   return (records) => {
     out.length = 0
