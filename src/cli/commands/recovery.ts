@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { type CommonFlags, command } from '../command.js'
 import { addFilterFlags, type FilterFlags } from '../filter-flags.js'
+import { fixtureCommand } from './replay.js'
 
 export interface DlqFlags extends CommonFlags, FilterFlags {
   limit?: number
@@ -96,7 +97,7 @@ function changingCommands(): Command[] {
 
 export function recoveryCommands(): Command[] {
   const dlq = new Command('dlq').description('review, correct and resolve quarantined records')
-  for (const subcommand of [...readingCommands(), ...changingCommands()]) dlq.addCommand(subcommand)
+  for (const subcommand of [...readingCommands(), ...changingCommands(), fixtureCommand()]) dlq.addCommand(subcommand)
   const recover = command('recover', 'run the recovery service and the review console', [
     'lazaret recover --config lazaret.yaml',
   ])

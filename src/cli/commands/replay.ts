@@ -1,5 +1,33 @@
-import type { Command } from 'commander'
+import { type Command, InvalidArgumentError } from 'commander'
 import { type CommonFlags, command } from '../command.js'
+import { addFilterFlags, type FilterFlags } from '../filter-flags.js'
+
+export interface ReplayFlags extends CommonFlags, FilterFlags {
+  all?: boolean
+  dryRun?: boolean
+  overwrite?: boolean
+  override?: string
+  rate?: number
+  reason?: string
+}
+
+export interface FixtureFlags extends CommonFlags {
+  name?: string
+  quarantined?: boolean
+}
+
+function rateOf(text: string): number {
+  const rate = Number(text.replace(/\/s$/, ''))
+  if (!(rate > 0)) throw new InvalidArgumentError('It must be a number of records a second, above zero.')
+  return rate
+}
+
+/** Commander would take a following flag for the reason, and then replay without that flag. */
+function reasonOf(text: string): string {
+  if (text.trim() === '' || text.startsWith('--'))
+    throw new InvalidArgumentError('It needs a reason, for the audit trail.')
+  return text
+}
 
 function testCommand(): Command {
   return command('test', 'run the fixtures, and write nothing', ['lazaret test --config lazaret.yaml']).action(
@@ -7,6 +35,34 @@ function testCommand(): Command {
   )
 }
 
+function replayCommand(): Command {
+  const replay = command('replay', 'send pending records through the pipeline again, once the fixtures pass', [
+    'lazaret replay --all --dry-run',
+    'lazaret replay --group 3fa9c1d2e4b5 --rate 500',
+    'lazaret replay --class TRANSIENT --since 2h',
+  ])
+  return addFilterFlags(replay, { state: false })
+    .argument('[id...]', "the records' ids or event ids")
+    .option('--all', 'every pending record')
+    .option('--dry-run', 'count those that would now pass, say why the others would not, and write nothing')
+    .option('--rate <count>', 'at most this many records a second (default: as fast as the sink takes them)', rateOf)
+    .option('--overwrite', "replace other documents that hold the records' ids; this is audited")
+    .option('--override <reason>', 'replay although the fixtures fail or are missing; this is audited', reasonOf)
+    .option('--reason <text>', 'why, for the audit trail', reasonOf)
+    .action(async (ids: string[], flags: ReplayFlags) =>
+      (await import('../actions/replay.js')).replayRecords(ids, flags),
+    )
+}
+
+/** It belongs under `dlq`. */
+export function fixtureCommand(): Command {
+  return command('fixture', 'add a record to the fixtures, redacted', ['lazaret dlq fixture ID'])
+    .argument('<id>', "the record's id or event id")
+    .option('--name <name>', 'what to call the fixture')
+    .option('--quarantined', 'expect it to stay quarantined, not to be delivered')
+    .action(async (id: string, flags: FixtureFlags) => (await import('../actions/dlq-fixture.js')).fixture(id, flags))
+}
+
 export function replayCommands(): Command[] {
-  return [testCommand()]
+  return [testCommand(), replayCommand()]
 }

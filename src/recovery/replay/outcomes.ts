@@ -1,0 +1,58 @@
+import type { Fate } from '../../fixtures/evidence-source.js'
+import type { Copy } from '../../record/dead-letter.js'
+import type { Claim, Setback } from '../store/claims.js'
+import type { Actor } from '../store/journal.js'
+import type { StoredRecord } from '../store/records.js'
+import type { Store } from '../store/store.js'
+import type { Attempt } from './attempt.js'
+import { passOver } from './leases.js'
+import { HELD } from './tally.js'
+
+export interface Result {
+  attempt: Attempt
+  fate: Fate
+}
+
+export interface Books {
+  store: Store
+  claim: Claim
+  actor: Actor
+  /** Says of each copy whether it is gone. Only a cluster has copies. */
+  removeCopies?(copies: Copy[]): Promise<boolean[]>
+}
+
+/** A copy at the record's own address has been replaced, and a delete there could only hit the good document. */
+function leftoverCopy({ letter: { copy, id }, home }: Attempt): Copy | undefined {
+  if (copy === undefined || copy.index === home) return undefined
+  return copy.seqNo !== undefined || copy.id === id ? copy : undefined
+}
+
+function addTo(lists: Map<string, StoredRecord[]>, outcome: string, record: StoredRecord): void {
+  if (!lists.has(outcome)) lists.set(outcome, [])
+  lists.get(outcome)!.push(record)
+}
+
+/** Puts results in the store. Copies go first, so that a kill in between leaves the record to be replayed again. */
+export async function saveResults({ store, claim, actor, removeCopies }: Books, results: Result[]): Promise<void> {
+  const setbacks: Setback[] = []
+  const held: StoredRecord[] = []
+  const successes: Result[] = []
+  for (const result of results) {
+    const { attempt, fate } = result
+    if (typeof fate !== 'string') setbacks.push({ record: attempt.record, letter: fate })
+    else if (attempt.ruling === 'held') held.push(attempt.record)
+    else successes.push(result)
+  }
+  const withCopies = successes.filter(({ attempt }) => leftoverCopy(attempt) !== undefined)
+  const areGone =
+    withCopies.length === 0 ? [] : await removeCopies?.(withCopies.map(({ attempt }) => leftoverCopy(attempt)!))
+  const remaining = new Set(withCopies.filter((_, i) => !areGone?.[i]))
+  const byOutcome = new Map<string, StoredRecord[]>()
+  for (const result of successes) {
+    const outcome = result.attempt.ruling ?? (result.fate as string)
+    addTo(byOutcome, remaining.has(result) ? `${outcome}; its rescued copy remains` : outcome, result.attempt.record)
+  }
+  for (const [outcome, records] of byOutcome) await claim.markReplayed(records, outcome)
+  await claim.returnToPending(setbacks)
+  if (held.length > 0) await passOver(store, claim.holder, actor, held, `held: ${HELD}`)
+}

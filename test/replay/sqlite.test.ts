@@ -1,0 +1,3 @@
+import { replaySuite } from '../support/replay-suite.js'
+
+replaySuite(async () => ({}))

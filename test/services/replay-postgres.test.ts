@@ -1,0 +1,4 @@
+import { newDatabase } from '../support/recovery.js'
+import { replaySuite } from '../support/replay-suite.js'
+
+replaySuite(async () => ({ url: await newDatabase() }))
