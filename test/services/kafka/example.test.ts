@@ -32,6 +32,7 @@ test('the payments example does what its README says', async () => {
       .replace(/ +/g, ' ')
       .match(/\| `t-\d` \| `\w+`/g),
   )
+  expect((await lazaret(dir, ['dlq', 'groups'])).stdout).toContain('AmbiguousTimestamp')
 
   appendFileSync(join(dir, 'partners.yaml'), /```yaml\n([^`]+)/.exec(read('README.md'))[1])
   const replay = await lazaret(dir, ['replay', '--tenant', 'dublin-pos'])
