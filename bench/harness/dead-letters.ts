@@ -1,6 +1,9 @@
 /** A backlog for the recovery workloads: a week of failures from 200 tenants, with three large causes and a few small. */
+import pg from 'pg'
+import { postgres } from '../../scripts/services/postgres.js'
 import { SegmentWriter } from '../../src/dead-letters/file-sink.js'
 import type { DeadLetter } from '../../src/record/dead-letter.js'
+import type { Bench } from './bench.js'
 
 const WEEK = 7 * 86_400_000
 const BATCH = 1000
@@ -69,4 +72,14 @@ export async function writeDeadLetters(dataDir: string, count: number): Promise<
     await writer.write(numbers.map((n) => letterOf(n, start + Math.floor((WEEK * n) / count))))
   }
   await writer.close()
+}
+
+/** The URL of a new database on the bench's own PostgreSQL. */
+export async function emptyDatabase(bench: Bench): Promise<string> {
+  const { address } = await bench.server(postgres)
+  const client = new pg.Client({ connectionString: address })
+  await client.connect()
+  await client.query('drop database if exists recovery')
+  await client.query('create database recovery').finally(() => client.end())
+  return new URL('/recovery', address).href
 }

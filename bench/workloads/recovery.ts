@@ -1,23 +1,12 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import pg from 'pg'
-import { postgres } from '../../scripts/services/postgres.js'
 import type { Bench } from '../harness/bench.js'
-import { writeDeadLetters } from '../harness/dead-letters.js'
+import { emptyDatabase, writeDeadLetters } from '../harness/dead-letters.js'
 import { measureProgram } from '../harness/measure.js'
 import { type Contender, expectCount, type Sample, type Workload } from '../harness/workload.js'
 
 const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url))
-
-async function emptyDatabase(bench: Bench): Promise<string> {
-  const { address } = await bench.server(postgres)
-  const client = new pg.Client({ connectionString: address })
-  await client.connect()
-  await client.query('drop database if exists recovery')
-  await client.query('create database recovery').finally(() => client.end())
-  return new URL('/recovery', address).href
-}
 
 /** Each figure is the wall time of the whole command, with Node's start-up. */
 function store(bench: Bench, name: string, letters: string, count: number, url?: () => Promise<string>): Contender {

@@ -137,27 +137,29 @@ export class FileDeadLetterReader implements DeadLetterReader {
     }
   }
 
-  /** Each batch is decoded while the one before it is being stored. */
+  /** Two batches are in hand at a time, so that the next is ready when the store has finished with one. */
   private async readSegment(segment: Segment, handle: LetterHandler, signal?: AbortSignal): Promise<void> {
     const path = join(this.folder, segment.name + SEGMENT)
-    const store = async (letters: StoredLetter[], end: number): Promise<void> => {
-      if (letters.length > 0) await handle(letters)
+    const store = async (letters: StoredLetter[], end: number, before: Promise<void>): Promise<void> => {
+      await handle(letters).finally(() => before)
       await this.positions.save(segment.name, end)
       segment.offset = end
     }
     let offset = segment.offset
-    let storing = Promise.resolve()
+    let earlier = Promise.resolve()
+    let latest = earlier
     try {
       for await (const lines of this.unreadLines(segment)) {
+        await earlier
         const letters = await decodeLines(lines, path, offset)
-        await storing
         if (signal?.aborted) return
         offset += lines.length
-        storing = store(letters, offset)
-        storing.catch(() => {})
+        earlier = latest
+        latest = store(letters, offset, earlier)
+        latest.catch(() => {})
       }
     } finally {
-      await storing
+      await latest
     }
   }
 

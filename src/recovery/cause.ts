@@ -2,6 +2,8 @@ import { REDACTED } from '../governance/redactor.js'
 
 /** What the engines put before a message: the line and column in the document. */
 const POSITION = /^\[\d+:\d+\] /
+/** Here the brackets hold the cause: a write block is mended differently from a full disk. */
+const BLOCK = /^index \[[^\]]*\] blocked by: \[[A-Z_]+\/\d+\/([a-z -]+).*/s
 /** A field's name or type says what is wrong, where other bracketed text says only which record it was. */
 const NAME_OR_OPENER = /\b(?:field|type|mapper|mapping for) \[[\w.@-]{1,128}\]|(\[|"|(?<!\w)')/g
 const WORD = /[^\s,;:()[\]]+/g
@@ -22,7 +24,7 @@ function withoutQuotations(message: string): string {
 
 /** A message less the parts that differ from record to record. */
 export function causeOf(message: string): string {
-  return withoutQuotations(message.replace(POSITION, ''))
+  return withoutQuotations(message.replace(POSITION, '').replace(BLOCK, (_, block) => `index blocked: ${block.trim()}`))
     .replace(WORD, (word) => (VARIES.test(word) && !TERM.test(word) ? '#' : word))
     .replace(/#(?:[\s,:]+#)+/g, '#')
     .slice(0, LONGEST_CAUSE)

@@ -48,7 +48,8 @@ export async function catchUp(
   try {
     await reader.read(
       async (letters) => {
-        imported += await importLetters(store, letters)
+        const count = await importLetters(store, letters)
+        imported += count
       },
       { follow: false, signal },
     )

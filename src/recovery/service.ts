@@ -77,7 +77,8 @@ export async function startRecoveryService(config: Config, log: Logger): Promise
     tasks.repeat('import', 0, (signal) =>
       reader.read(
         async (letters) => {
-          totals.imported += await importLetters(store, letters)
+          const count = await importLetters(store, letters)
+          totals.imported += count
           tasks.succeeded('import')
         },
         { follow: true, signal },

@@ -120,6 +120,7 @@ test('no value in a message splits its cause, and field names do', () => {
     shapes.every((shape) => causeOf(shape(value)) === causeOf(shape('x'))),
   )
   fc.assert(property, { seed: 1, numRuns: 2000 })
+  expect(causeOf('index [logs-7] blocked by: [FORBIDDEN/8/index write (api)];')).toBe('index blocked: index write')
   expect(causeOf('failed to parse field [a] of type [long]')).not.toBe(
     causeOf('failed to parse field [b] of type [long]'),
   )

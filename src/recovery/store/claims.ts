@@ -3,7 +3,7 @@ import { sql } from 'kysely'
 import type { DeadLetter } from '../../record/dead-letter.js'
 import { type Filter, inStates } from '../filter.js'
 import type { Db } from './engine.js'
-import { type Diagnosis, groupsOf } from './grouping.js'
+import { type Diagnosis, fingerprintOf, groupsOf } from './grouping.js'
 import { type Actor, change, type Journal } from './journal.js'
 import {
   type Cursor,
@@ -132,7 +132,7 @@ export class Claim {
       return { ...diagnosis, message, keyId: protection.keyring?.activeId }
     })
     const outcomes = diagnoses.map(({ failureClass, code }) => columnText(`failed: ${failureClass} ${code}`))
-    const groups = await this.store.write((db) => groupsOf(db, engine, diagnoses))
+    const groups = await this.store.write((db) => groupsOf(db, engine, diagnoses.map(fingerprintOf)))
     return change(this.store, async (db, journal) => {
       const given = engine.rows({
         target: ['bigint', setbacks.map(({ record }) => record.seq)],

@@ -27,6 +27,8 @@ export interface Engine {
   /** A table named `given`, from one bound value per column or fewer, so that a batch is one short statement. */
   rows(columns: Record<string, Column>): RawBuilder<unknown>
   oneOf(column: string, values: readonly (string | number)[]): RawBuilder<boolean>
+  /** What to `group by` for these text columns, of which only the first may hold a space. */
+  groupKey(columns: readonly string[]): RawBuilder<unknown>
   /** Epoch milliseconds on the one clock that every process shares. */
   now(db: Db): Promise<number>
   /** Waits for other transactions that hold the same lock, and holds it to the end of this one. */

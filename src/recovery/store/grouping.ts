@@ -3,7 +3,7 @@ import type { DeadLetter } from '../../record/dead-letter.js'
 import { memoize } from '../../support/memoize.js'
 import { causeOf } from '../cause.js'
 import type { Db, Engine } from './engine.js'
-import { columnText } from './tables.js'
+import { columnText, nullableText } from './tables.js'
 
 /** Why a record failed. */
 export type Diagnosis = Pick<
@@ -26,35 +26,43 @@ function siteOf(diagnosis: Diagnosis): string {
   return digest(`${failureClass}\n${code}\n${stage}\n${pipelineOf(diagnosis)}\n${tag ?? step}`)
 }
 
-/** The group of each diagnosis, whose message must be readable. Groups that are new are created. */
-export async function groupsOf(db: Db, engine: Engine, diagnoses: readonly Diagnosis[]): Promise<string[]> {
-  if (diagnoses.length === 0) return []
-  const sites = diagnoses.map(siteOf)
-  const bySite = new Map(sites.map((site) => [site, new Set<string>()]))
+export interface Fingerprint {
+  diagnosis: Diagnosis
+  site: string
+  cause: string
+}
+
+/** The message must be readable. */
+export function fingerprintOf(diagnosis: Diagnosis): Fingerprint {
+  const site = siteOf(diagnosis)
+  return { diagnosis, site, cause: digest(site + causeOf(diagnosis.message)) }
+}
+
+/** The group of each fingerprint. Groups that are new are created. */
+export async function groupsOf(db: Db, engine: Engine, fingerprints: readonly Fingerprint[]): Promise<string[]> {
+  const bySite = new Map<string, Set<string>>()
+  for (const { site } of fingerprints) if (!bySite.has(site)) bySite.set(site, new Set())
   const known = await db
     .selectFrom('lazaret_groups')
     .select(['id', 'site'])
     .where(engine.oneOf('site', [...bySite.keys()]))
     .execute()
   for (const { id, site } of known) bySite.get(site)!.add(id)
-  const added = new Map<string, number>()
-  const ids = diagnoses.map(({ message }, i) => {
-    const site = sites[i]!
+  const added = new Map<string, Fingerprint>()
+  const ids = fingerprints.map((fingerprint) => {
+    const { site, cause } = fingerprint
     const siblings = bySite.get(site)!
-    const own = digest(site + causeOf(message))
-    const id = siblings.has(own) || siblings.size < GROUPS_PER_SITE ? own : site
-    if (!siblings.has(id)) added.set(id, i)
+    const id = siblings.has(cause) || siblings.size < GROUPS_PER_SITE ? cause : site
+    if (!siblings.has(id)) added.set(id, fingerprint)
     siblings.add(id)
     return id
   })
   // In one order, so that two writers cannot each wait for the other.
-  for (const id of [...added.keys()].sort())
-    await createGroup(db, id, sites[added.get(id)!]!, diagnoses[added.get(id)!]!)
+  for (const id of [...added.keys()].sort()) await createGroup(db, id, added.get(id)!)
   return ids
 }
 
-async function createGroup(db: Db, id: string, site: string, diagnosis: Diagnosis): Promise<void> {
-  const text = (given: string | undefined): string | null => (given === undefined ? null : columnText(given))
+async function createGroup(db: Db, id: string, { site, diagnosis }: Fingerprint): Promise<void> {
   await db
     .insertInto('lazaret_groups')
     .values({
@@ -62,10 +70,10 @@ async function createGroup(db: Db, id: string, site: string, diagnosis: Diagnosi
       site,
       failure_class: diagnosis.failureClass,
       code: columnText(diagnosis.code),
-      stage: text(diagnosis.stage),
-      tag: text(diagnosis.tag),
-      pipeline: text(pipelineOf(diagnosis)),
-      step: text(diagnosis.step),
+      stage: nullableText(diagnosis.stage),
+      tag: nullableText(diagnosis.tag),
+      pipeline: nullableText(pipelineOf(diagnosis)),
+      step: nullableText(diagnosis.step),
     })
     .onConflict((conflict) => conflict.doNothing())
     .execute()

@@ -4,13 +4,21 @@ import { LockedError } from '../../governance/keyring.js'
 import type { Protection, StoredLetter } from '../../governance/protection.js'
 import type { Db, Engine } from './engine.js'
 import { type EvidenceRow, evidenceColumns, evidenceRow } from './evidence.js'
-import { type Diagnosis, groupsOf } from './grouping.js'
+import { type Diagnosis, type Fingerprint, fingerprintOf, groupsOf } from './grouping.js'
 import { type Counted, change } from './journal.js'
 import type { Store } from './store.js'
 import { columnText } from './tables.js'
 
 export const MINUTE = 60_000
 export const HOUR = 60 * MINUTE
+const LETTERS_PER_TURN = 128
+
+interface Arrival extends Counted {
+  letter: StoredLetter
+  fingerprint: Fingerprint
+  evidence: EvidenceRow
+  place: string
+}
 
 /**
  * Text that sorts in source order. A Kafka partition goes by offset. Files go by when they were read and then by
@@ -64,62 +72,86 @@ async function refreshCopies(db: Db, engine: Engine, letters: readonly StoredLet
     where lazaret_records.id = given.id and state = 'PENDING_REVIEW'`.execute(db)
 }
 
-/** Adds a record for each letter whose id is new, and says how many that was. */
-export async function importLetters(store: Store, arrived: readonly StoredLetter[]): Promise<number> {
-  if (arrived.length === 0) return 0
-  const { engine, protection } = store
-  const open = arrived.filter(({ keyId }) => keyId === undefined)
-  const secured = protection.protect(open)
-  let next = 0
-  const letters = arrived.map((letter) => (letter.keyId === undefined ? secured[next++]! : letter))
-  const diagnoses = arrived.map((letter) => diagnosisOf(letter, protection))
+/** Yields as it goes, so that an import ahead of this one can keep a server busy meanwhile. */
+async function prepare(arrived: readonly StoredLetter[], protection: Protection): Promise<Arrival[]> {
+  const arrivals: Arrival[] = []
+  for (let at = 0; at < arrived.length; at += LETTERS_PER_TURN) {
+    const letters = arrived.slice(at, at + LETTERS_PER_TURN)
+    const secured = protection.protect(letters.filter(({ keyId }) => keyId === undefined)).values()
+    for (const letter of letters)
+      arrivals.push({
+        letter,
+        fingerprint: fingerprintOf(diagnosisOf(letter, protection)),
+        evidence: evidenceRow(letter.keyId === undefined ? secured.next().value! : letter),
+        place: placeOf(letter),
+        group_id: '',
+        tenant: columnText(letter.tenant ?? ''),
+        failed_at: Math.floor(letter.failedAt),
+      })
+    await nextTurn()
+  }
+  return arrivals
+}
+
+/** The `seq` of each record that is new, by id. */
+async function insertRecords(db: Db, engine: Engine, arrivals: Arrival[], now: number): Promise<Map<string, number>> {
+  const given = engine.rows({
+    id: ['text', arrivals.map(({ letter }) => letter.id)],
+    event_id: ['text', arrivals.map(({ letter }) => columnText(letter.eventId))],
+    group_id: ['text', arrivals.map(({ group_id }) => group_id)],
+    tenant: ['text', arrivals.map(({ tenant }) => tenant)],
+    failure_class: ['text', arrivals.map(({ letter }) => letter.failureClass)],
+    place: ['text', arrivals.map(({ place }) => place)],
+    size: [
+      'bigint',
+      arrivals.map(({ evidence }) => (evidence.payload?.length ?? 0) + (evidence.envelope?.length ?? 0)),
+    ],
+    failed_at: ['bigint', arrivals.map(({ failed_at }) => failed_at)],
+    copy: ['text', arrivals.map(({ letter }) => letter.copy && JSON.stringify(letter.copy))],
+  })
+  const { rows } = await sql<{ id: string; seq: number }>`
+    insert into lazaret_records
+      (id, event_id, group_id, tenant, failure_class, place, size, failed_at, copy, state, changed_at)
+    select given.*, 'PENDING_REVIEW', ${now} from ${given} where true
+    on conflict (id) do nothing returning id, seq`.execute(db)
+  return new Map(rows.map(({ id, seq }) => [id, seq]))
+}
+
+function save(store: Store, arrivals: Arrival[]): Promise<number> {
+  const { engine } = store
   return change(store, async (db, journal) => {
     // One import at a time, so that records are numbered in the order that they commit.
     await engine.lock(db, 'import')
-    const groups = await groupsOf(db, engine, diagnoses)
-    const rows = letters.map(({ tenant, failedAt }, i) => ({
-      group_id: groups[i]!,
-      tenant: columnText(tenant ?? ''),
-      failed_at: Math.floor(failedAt),
-    }))
-    const given = engine.rows({
-      id: ['text', letters.map(({ id }) => id)],
-      event_id: ['text', letters.map(({ eventId }) => columnText(eventId))],
-      group_id: ['text', groups],
-      tenant: ['text', rows.map(({ tenant }) => tenant)],
-      failure_class: ['text', letters.map(({ failureClass }) => failureClass)],
-      place: ['text', letters.map(placeOf)],
-      size: ['bigint', letters.map(({ payload }) => payload?.length ?? 0)],
-      failed_at: ['bigint', rows.map(({ failed_at }) => failed_at)],
-      copy: ['text', letters.map(({ copy }) => copy && JSON.stringify(copy))],
-    })
-    const inserting = sql<{ id: string; seq: number }>`
-      insert into lazaret_records
-        (id, event_id, group_id, tenant, failure_class, place, size, failed_at, copy, state, changed_at)
-      select given.*, 'PENDING_REVIEW', ${journal.now} from ${given} where true
-      on conflict (id) do nothing returning id, seq`.execute(db)
-    // The evidence is encoded while a server works on that.
-    const [inserted, evidence] = await Promise.all([inserting, nextTurn().then(() => letters.map(evidenceRow))])
-    const seqOf = new Map(inserted.rows.map(({ id, seq }) => [id, seq]))
-    const fresh = { seqs: [] as number[], evidence: [] as EvidenceRow[], rows: [] as Counted[] }
+    const fingerprints = arrivals.map(({ fingerprint }) => fingerprint)
+    for (const [i, group] of (await groupsOf(db, engine, fingerprints)).entries()) arrivals[i]!.group_id = group
+    const inserted = await insertRecords(db, engine, arrivals, journal.now)
+    const seqs: number[] = []
+    const fresh: Arrival[] = []
     const repeated: StoredLetter[] = []
-    for (const [i, letter] of letters.entries()) {
-      const seq = seqOf.get(letter.id)
-      if (seq === undefined) {
-        repeated.push(letter)
-        continue
+    for (const arrival of arrivals) {
+      const seq = inserted.get(arrival.letter.id)
+      inserted.delete(arrival.letter.id)
+      if (seq === undefined) repeated.push(arrival.letter)
+      else {
+        seqs.push(seq)
+        fresh.push(arrival)
+        journal.enter(arrival, 'PENDING_REVIEW')
       }
-      seqOf.delete(letter.id)
-      fresh.seqs.push(seq)
-      fresh.evidence.push(evidence[i]!)
-      fresh.rows.push(rows[i]!)
-      journal.enter(rows[i]!, 'PENDING_REVIEW')
     }
     await refreshCopies(db, engine, repeated)
-    if (fresh.seqs.length === 0) return 0
+    if (fresh.length === 0) return 0
+    const rows = fresh.map(({ evidence }) => evidence)
     await sql`insert into lazaret_evidence (seq, metadata, envelope, payload)
-      select * from ${engine.rows(evidenceColumns(fresh.seqs, fresh.evidence))}`.execute(db)
-    await addToTimeline(db, engine, fresh.rows)
-    return fresh.seqs.length
+      select * from ${engine.rows(evidenceColumns(seqs, rows))}`.execute(db)
+    await addToTimeline(db, engine, fresh)
+    return fresh.length
   })
+}
+
+/** Adds a record for each letter whose id is new, and says how many that was. Calls that overlap are stored in order. */
+export async function importLetters(store: Store, letters: readonly StoredLetter[]): Promise<number> {
+  if (letters.length === 0) return 0
+  const prepared = prepare(letters, store.protection)
+  prepared.catch(() => {})
+  return store.inTurn(async () => save(store, await prepared))
 }

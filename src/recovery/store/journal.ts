@@ -2,7 +2,7 @@ import { sql } from 'kysely'
 import type { State } from '../filter.js'
 import type { Db, Engine } from './engine.js'
 import type { Store } from './store.js'
-import { columnText, type RecordRow } from './tables.js'
+import { columnText, nullableText, type RecordRow } from './tables.js'
 
 /** Who acts, and why. */
 export interface Actor {
@@ -73,11 +73,10 @@ export class Journal {
     if (this.tallies.size + this.entries.length === 0) return
     const { engine, protection } = this.store
     await engine.lock(db, 'journal')
-    const text = (given: string | undefined): string | null => (given === undefined ? null : columnText(given))
     for (const { actor, action, ids, outcomes } of this.entries) {
       const reason = actor.reason && protection.redactor.text(actor.reason)
       await sql`insert into lazaret_audit (record_id, at, actor, action, reason, pipeline_version, outcome)
-        select id, ${this.now}, ${text(actor.name)}, ${action}, ${text(reason)}, ${text(actor.pipelineVersion)}, outcome
+        select id, ${this.now}, ${nullableText(actor.name)}, ${action}, ${nullableText(reason)}, ${nullableText(actor.pipelineVersion)}, outcome
         from ${engine.rows({ id: ['text', ids], outcome: ['text', outcomes] })}`.execute(db)
     }
     if (this.tallies.size > 0) await saveTallies(db, engine, [...this.tallies.values()])

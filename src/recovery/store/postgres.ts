@@ -67,6 +67,7 @@ export function postgres(given: string, ca: string | undefined): Engine {
     },
     oneOf: (column, values) =>
       values.length === 1 ? sql`${sql.ref(column)} = ${values[0]}` : sql`${sql.ref(column)} = any(${values})`,
+    groupKey: (columns) => sql.raw(columns.join()),
     async now(db): Promise<number> {
       const query = sql<{ now: number }>`select (extract(epoch from clock_timestamp()) * 1000)::bigint as now`
       return (await query.execute(db)).rows[0]!.now

@@ -109,6 +109,8 @@ export function sqlite(path: string): Engine {
       values.length === 1
         ? sql`${sql.ref(column)} = ${values[0]}`
         : sql`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`,
+    // It groups by sorting, and sorts by one key twice as fast as by several.
+    groupKey: (columns) => sql.raw(columns.join(" || ' ' || ")),
     now: async () => Date.now(),
     lock: async () => {},
     along: async (_db, index) => sql.raw(`lazaret_records ${index ? `indexed by ${index}` : 'not indexed'}`),

@@ -10,6 +10,7 @@ import type { Tables } from './tables.js'
 /** The recovery database. It connects and migrates on first use, and again after a failure to. */
 export class Store {
   private db: Promise<Db> | undefined
+  private lastTurn: Promise<unknown> = Promise.resolve()
 
   constructor(
     readonly engine: Engine,
@@ -26,6 +27,13 @@ export class Store {
   /** `work` is one durable transaction. It must use only the `db` it is given. */
   write<T>(work: (db: Db) => Promise<T>): Promise<T> {
     return this.use((db) => db.transaction().execute(work))
+  }
+
+  /** Starts `work` when all that was given here before it has ended. */
+  inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.lastTurn.then(work)
+    this.lastTurn = turn.catch(() => {})
+    return turn
   }
 
   scrub(): Promise<void> {

@@ -28,12 +28,16 @@ export interface TimeRange {
 const MINUTES_KEPT = 8 * 24 * HOUR
 const TENANTS_SHOWN = 5
 
+function needsRecords({ groups, tenants, states, classes, ...rest }: Filter): boolean {
+  return Object.values(rest).some((value) => value !== undefined)
+}
+
 /** Counts by group, state and tenant. The kept tallies serve unless the filter asks about single records. */
 function tallies(engine: Engine, filter: Filter): RawBuilder<unknown> {
-  const { groups, tenants, states, classes, ...rest } = filter
-  if (Object.values(rest).some((value) => value !== undefined))
+  const { groups, tenants, states, classes } = filter
+  if (needsRecords(filter))
     return sql`(select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
-      from lazaret_records where ${where(engine, filter)} group by group_id, state, tenant) as tallies`
+      from lazaret_records where ${where(engine, filter)} group by ${engine.groupKey(['tenant', 'group_id', 'state'])}) as tallies`
   const inClass =
     classes && sql`and group_id in (select id from lazaret_groups where ${engine.oneOf('failure_class', classes)})`
   return sql`(select * from lazaret_tallies
@@ -41,7 +45,9 @@ function tallies(engine: Engine, filter: Filter): RawBuilder<unknown> {
 }
 
 export async function countRecords(store: Store, filter: Filter): Promise<number> {
-  const query = sql<{ total: number | null }>`select sum(total) as total from ${tallies(store.engine, filter)}`
+  const query = needsRecords(filter)
+    ? sql<{ total: number }>`select count(*) as total from lazaret_records where ${where(store.engine, filter)}`
+    : sql<{ total: number | null }>`select sum(total) as total from ${tallies(store.engine, filter)}`
   return (await store.read((db) => query.execute(db))).rows[0]!.total ?? 0
 }
 

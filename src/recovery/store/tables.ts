@@ -78,3 +78,7 @@ export function columnText(text: string): string {
 export function bufferOf(bytes: Bytes): Buffer {
   return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes)
 }
+
+export function nullableText(text: string | undefined): string | null {
+  return text === undefined ? null : columnText(text)
+}
