@@ -31,7 +31,7 @@ function compose(cluster, dir = undefined) {
 const deadLetters = (write = async () => {}) => customDeadLetters({ name: 'memory', write })
 
 test.each(['sink', 'side output'])('a stalled %s stops the source', async (which) => {
-  let release
+  let release = () => {}
   const released = new Promise((resolve) => {
     release = resolve
   })

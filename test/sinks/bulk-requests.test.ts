@@ -155,6 +155,13 @@ test('a response that trickles is given up on', async () => {
   expect(sentNumbers(cluster)[1]).toEqual([0, 1, 2])
 })
 
+test('an answer that comes before the body has been sent is heard', async () => {
+  const cluster = await fakeCluster()
+  cluster.onHeaders = (headers) => headers['content-length'] > 4096 && 413
+  const { letters } = await index(cluster, [{ n: 0 }, { n: 1, text: 'x'.repeat(9_000_000) }]).done
+  expect(fates(letters)).toEqual([[1, 'REJECTED', 'TooLarge']])
+})
+
 test('a server that starts late gets everything, and the log keeps its password', async () => {
   const cluster = await fakeCluster()
   await cluster.stop()

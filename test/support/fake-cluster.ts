@@ -27,10 +27,11 @@ function itemsOf(body) {
 }
 
 /**
- * A `_bulk` endpoint for injecting faults. Both hooks may be replaced at any time.
+ * A `_bulk` endpoint for injecting faults. The hooks may be replaced at any time.
  *
  * - `onRequest(request)` may wait, and may return `{ status, body, headers }` to refuse the request, or a function that
  *   takes over the response. With `request.apply()` it carries the request out first.
+ * - `onHeaders(headers)`, where it is set, may return a status to answer with before the body has been read.
  * - `onItem(item)` may return a result in place of the write. `item.tries` counts from 1 for each id.
  */
 export class FakeCluster {
@@ -63,6 +64,8 @@ export class FakeCluster {
   }
 
   async serve(incoming, response) {
+    const early = this.onHeaders?.(incoming.headers)
+    if (early) return response.writeHead(early).end()
     const sent = Buffer.concat(await incoming.toArray())
     const body = (incoming.headers['content-encoding'] === 'gzip' ? gunzipSync(sent) : sent).toString()
     const items = itemsOf(body)
