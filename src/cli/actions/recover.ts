@@ -1,14 +1,36 @@
+import { openInBrowser } from '../../console/browser.js'
+import { type ConsoleServer, serveConsole } from '../../console/server.js'
 import { startRecoveryService } from '../../recovery/service.js'
-import type { CommonFlags } from '../command.js'
+import { type RecoveryTelemetry, watchRecovery } from '../../telemetry/recovery.js'
+import type { RecoverFlags } from '../commands/recovery.js'
 import { onStopSignal, withConfig } from '../context.js'
 import { printJson, recoveryConfig } from './triage.js'
 
-export function recover(flags: CommonFlags): Promise<void> {
+export function recover(flags: RecoverFlags): Promise<void> {
   return withConfig(recoveryConfig(flags), async (config, log) => {
     const service = await startRecoveryService(config, log)
-    const stopListening = onStopSignal(() => void service.stop())
-    log.info({}, `importing dead letters into ${service.recovery.store.engine.address}`)
-    await service.done.finally(stopListening)
+    let stopListening = (): void => {}
+    const signalled = new Promise<void>((resolve) => {
+      stopListening = onStopSignal(resolve)
+    })
+    let telemetry: RecoveryTelemetry | undefined
+    let server: ConsoleServer | undefined
+    let cause: unknown
+    try {
+      log.info({}, `importing dead letters into ${service.recovery.store.engine.address}`)
+      telemetry = await watchRecovery(service.recovery)
+      server = await serveConsole(service, telemetry)
+      if (flags.open) openInBrowser(server.url, log)
+      await Promise.race([signalled, service.done])
+    } catch (error) {
+      cause = error
+      throw error
+    } finally {
+      // A cancelled replay needs the store to give its records back, so the store closes last.
+      await server?.close()
+      await telemetry?.close(cause)
+      await service.stop().finally(stopListening)
+    }
     if (flags.json) await printJson(service.totals)
   })
 }
