@@ -1,5 +1,9 @@
 import { Failure, invalid, quoted } from './failure.js'
-import { double, type Fields, putKey, TypedNumber, type Value } from './value.js'
+import { Layouts } from './json-layouts.js'
+import { jsonNumber } from './number-text.js'
+import { type Fields, putKey, type Value } from './value.js'
+
+export { numberOf } from './number-text.js'
 
 /** Far beyond any index mapping, whose own limit is 20, and far short of the call stack. */
 export const MAX_DEPTH = 256
@@ -8,20 +12,11 @@ export const MAX_DEPTH = 256
 const MAX_NUMBER_LENGTH = 1000
 
 /** A number that `JSON.parse` would change. A match inside a string only costs the slower reading. */
-const FRAGILE_NUMBER = /(?:^|[:,[])\s*(?:-0(?![.\d])|-?(?:[\d.]{16}|\d+(?:\.0+(?!\d)|(?:\.\d+)?[eE])))/
+const FRAGILE_NUMBER = /(?:^|"\s*:|[,[])\s*(?:-0(?![.\d])|-?(?:[\d.]{16}|\d+(?:\.0+(?!\d)|(?:\.\d+)?[eE])))/
 
-const NUMBER = /-?(?:0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?/y
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y
 // biome-ignore lint/suspicious/noControlCharactersInRegex: JSON forbids them in strings
 const PLAIN_TEXT = /[^"\\\x00-\x1f]*/y
-
-/** A JSON number with its type and digits kept. */
-export function numberOf(text: string, isDecimal: boolean): Value {
-  const value = Number(text)
-  if (!isDecimal) return Number.isSafeInteger(value) ? value + 0 : BigInt(text)
-  // Fifteen digits always survive a double, unless the exponent is at the edge of its range.
-  const exact = (text.length < 16 && !/[eE][+-]?\d{3}/.test(text)) || String(value) === text
-  return exact ? double(value) : new TypedNumber('double', value, text)
-}
 
 /** Reads what `JSON.parse` cannot: exact numbers, and a position for each mistake without the cost of an `Error`. */
 class ExactReader {
@@ -82,7 +77,7 @@ class ExactReader {
     if (match[0].length > MAX_NUMBER_LENGTH)
       return invalid('NumberTooLong', `a number has over ${MAX_NUMBER_LENGTH} digits`)
     this.at = NUMBER.lastIndex
-    return numberOf(match[0], match[1] !== undefined || match[2] !== undefined)
+    return jsonNumber(match[0])
   }
 
   private string(): string | Failure {
@@ -164,8 +159,7 @@ function keysKept(value: Value | undefined): number {
 /** `JSON.parse` throws, which is slow. So after a mistake the exact reader takes the next texts too. */
 let exactReadsLeft = 0
 
-/** Parses JSON, keeping each number's type and digits. As in the engines, a repeated key fails, since a value would be lost. */
-export function parseJson(text: string, allowsDuplicateKeys = false): Value | Failure {
+function parseAnyLayout(text: string, allowsDuplicateKeys: boolean): Value | Failure {
   if (exactReadsLeft > 0) exactReadsLeft--
   else if (!FRAGILE_NUMBER.test(text) && !mayBeTooDeep(text)) {
     try {
@@ -176,4 +170,15 @@ export function parseJson(text: string, allowsDuplicateKeys = false): Value | Fa
     }
   }
   return new ExactReader(text, allowsDuplicateKeys).document()
+}
+
+const layouts = new Layouts()
+
+/** Parses JSON, keeping each number's type and digits. As in the engines, a repeated key fails, since a value would be lost. */
+export function parseJson(text: string, allowsDuplicateKeys = false): Value | Failure {
+  const known = layouts.read(text)
+  if (known !== undefined) return known
+  const value = parseAnyLayout(text, allowsDuplicateKeys)
+  if (!allowsDuplicateKeys && !(value instanceof Failure)) layouts.missed(text)
+  return value
 }

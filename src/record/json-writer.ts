@@ -9,6 +9,8 @@ class Key {
   readonly afterComma: Packed
   next: Key = this
   firstChild: Key = this
+  /** A name such as `id` has other neighbours in each map that holds it. */
+  children: Map<string, Key> | undefined = undefined
 
   constructor(readonly name: string) {
     this.afterBrace = new Packed(`{${JSON.stringify(name)}:`)
@@ -20,20 +22,17 @@ class Key {
 const MAX_OUTPUT_BYTES = 2 ** 29
 const MAX_KNOWN_KEYS = 20_000
 const MAX_KNOWN_KEY_LENGTH = 256
-const knownKeys = new Map<string, Key>()
+let knownKeys = 0
 const root = new Key('')
 
 /** `undefined` for a key that is not worth remembering. */
-function learn(name: string): Key | undefined {
-  let key = knownKeys.get(name)
-  if (
-    key === undefined &&
-    knownKeys.size < MAX_KNOWN_KEYS &&
-    name.length <= MAX_KNOWN_KEY_LENGTH &&
-    name.isWellFormed()
-  ) {
+function learn(parent: Key, name: string): Key | undefined {
+  let key = parent.children?.get(name)
+  if (key === undefined && knownKeys < MAX_KNOWN_KEYS && name.length <= MAX_KNOWN_KEY_LENGTH && name.isWellFormed()) {
     key = new Key(name)
-    knownKeys.set(name, key)
+    knownKeys++
+    parent.children ??= new Map()
+    parent.children.set(name, key)
   }
   return key
 }
@@ -45,7 +44,7 @@ function writeFields(out: ByteWriter, fields: Fields, parent: Key, depth: number
     if (value === undefined) continue
     let key: Key | undefined = previous === undefined ? parent.firstChild : previous.next
     if (key.name !== name) {
-      key = learn(name)
+      key = learn(parent, name)
       if (previous === undefined) parent.firstChild = key ?? parent
       else previous.next = key ?? previous
     }
@@ -125,8 +124,8 @@ function writeValue(out: ByteWriter, value: Value, parent: Key, depth: number): 
     else writeDecimal(out, value.value)
   } else if (depth >= MAX_DEPTH) return invalid('TooDeep', `nested deeper than the limit of ${MAX_DEPTH} levels`)
   else if (Array.isArray(value)) return writeList(out, value, parent, depth + 1)
-  else if (Object.getPrototypeOf(value) === Object.prototype)
-    return writeFields(out, value as Fields, parent, depth + 1)
+  // Far quicker than asking for the prototype. A map with a key of this name takes the careful way.
+  else if (value.constructor === Object) return writeFields(out, value as Fields, parent, depth + 1)
   else return writeInstance(out, value, parent, depth + 1)
   return undefined
 }

@@ -1,5 +1,7 @@
 /** Numbers read from text as Java reads them. Each function gives `undefined` where Java throws. */
 
+import { double, TypedNumber, type Value } from './value.js'
+
 const MINUS = 0x2d
 const POINT = 0x2e
 const ZERO = 0x30
@@ -25,6 +27,23 @@ function plainNumber(text: string, points: 0 | 1): number {
   if (length === start) return Number.NaN
   const size = scale === 0 ? digits : digits / scale
   return start === 0 ? size : -size
+}
+
+/** A number with its type and digits kept. */
+export function numberOf(text: string, isDecimal: boolean): Value {
+  const value = Number(text)
+  if (!isDecimal) return Number.isSafeInteger(value) ? value + 0 : BigInt(text)
+  // Fifteen digits always survive a double, unless the exponent is at the edge of its range.
+  const exact = (text.length < 16 && !/[eE][+-]?\d{3}/.test(text)) || String(value) === text
+  return exact ? double(value) : new TypedNumber('double', value, text)
+}
+
+/** `numberOf`, for text that is a valid JSON number. */
+export function jsonNumber(text: string): Value {
+  const whole = plainNumber(text, 0)
+  if (!Number.isNaN(whole)) return whole + 0
+  const decimal = plainNumber(text, 1)
+  return Number.isNaN(decimal) ? numberOf(text, /[.eE]/.test(text)) : double(decimal)
 }
 
 /** Unicode keeps each script's digits in a run that starts at its zero. */

@@ -114,27 +114,41 @@ export function keysOf(fields: Fields): string[] {
   return keys
 }
 
-function hashCode(text: string): number {
+/** Java's `String.hashCode`. */
+export function hashOfText(text: string): number {
   let hash = 0
   for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0
   return hash
 }
 
-/** The keys in the order of Java's `HashMap`, so that a map turned into text reads as it does from the engines. */
-export function hashOrderedKeys(fields: Fields): string[] {
-  const keys = keysOf(fields)
+/** Up to this many keys, sorting by insertion beats the cost of a typed array. */
+const FEW_KEYS = 24
+
+/** Keys, given in order of insertion, in the order of a `HashMap`'s buckets. It shows wherever the engines walk a map. */
+export function inHashOrder(keys: string[], hashOf: (key: string) => number = hashOfText): string[] {
+  const { length } = keys
+  if (length < 2) return keys
   let buckets = 16
-  while (keys.length > buckets * 0.75) buckets *= 2
-  return keys
-    .map((key) => ({ key, hash: hashCode(key) }))
-    .map(({ key, hash }) => ({ key, bucket: (hash ^ (hash >>> 16)) & (buckets - 1) }))
-    .sort((a, b) => a.bucket - b.bucket)
-    .map(({ key }) => key)
+  while (length > buckets * 0.75) buckets *= 2
+  const places = new Array<number>(length)
+  for (let i = 0; i < length; i++) {
+    const hash = hashOf(keys[i]!)
+    const place = ((hash ^ (hash >>> 16)) & (buckets - 1)) * length + i
+    let at = i
+    for (; length <= FEW_KEYS && at > 0 && places[at - 1]! > place; at--) places[at] = places[at - 1]!
+    places[at] = place
+  }
+  const sorted = length <= FEW_KEYS ? places : Float64Array.from(places).sort()
+  return keys.map((_, i) => keys[sorted[i]! % length]!)
+}
+
+export function hashOrderedKeys(fields: Fields): string[] {
+  return inHashOrder(keysOf(fields))
 }
 
 /** `Date`, `Map` and the like, which users' code can leave in a document. `undefined` for an object that is only keys. */
 export function builtInType(value: object): string | undefined {
-  if (Object.getPrototypeOf(value) === Object.prototype) return undefined
+  if (value.constructor === Object) return undefined
   const type = Object.prototype.toString.call(value).slice('[object '.length, -1)
   return type === 'Object' ? undefined : type
 }

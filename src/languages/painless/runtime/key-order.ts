@@ -1,14 +1,8 @@
-import { type Fields, isFields, keysOf, type Value } from '../../../record/value.js'
+import { type Fields, hashOfText, inHashOrder, isFields, keysOf, type Value } from '../../../record/value.js'
 import { counted, step } from './budget.js'
 import { asDouble, asLong, DOUBLE, FLOAT, INT, LONG, rankOf } from './casts.js'
 import { keyValue } from './keys.js'
 import { JavaObject } from './objects.js'
-
-export function hashOfText(text: string): number {
-  let hash = 0
-  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0
-  return hash
-}
 
 export function doubleBits(value: number): bigint {
   return new BigInt64Array(Float64Array.of(value).buffer)[0]!
@@ -42,20 +36,9 @@ export function hashOf(value: Value): number {
 /** Puts the property names of a map or a set, given in order of insertion, in the order of its Java class. */
 export type KeyOrder = (names: string[]) => string[]
 
-/** The order of a `HashMap`'s buckets. Scripts build lists and strings by walking maps, so it shows in documents. */
-export const hashOrder: KeyOrder = (names) => {
-  const { length } = names
-  if (length < 2) return names
-  let buckets = 16
-  while (length > buckets * 0.75) buckets *= 2
-  const places = new Float64Array(length)
-  for (let i = 0; i < length; i++) {
-    const hash = hashOf(keyValue(names[i]!))
-    places[i] = ((hash ^ (hash >>> 16)) & (buckets - 1)) * length + i
-  }
-  places.sort()
-  return names.map((_, i) => names[places[i]! % length]!)
-}
+const hashOfKey = (name: string): number => hashOf(keyValue(name))
+
+export const hashOrder: KeyOrder = (names) => inHashOrder(names, hashOfKey)
 
 /** The maps that are not `HashMap`s. */
 export const keyOrders = new WeakMap<Fields, KeyOrder>()
