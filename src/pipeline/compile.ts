@@ -75,6 +75,15 @@ function withoutNulls(options: unknown): unknown {
   return isFields(options) ? Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null)) : options
 }
 
+/** Making a schema ready costs far more than checking options against it. */
+const schemas = new WeakMap<Processor, z.ZodObject>()
+
+function schemaOf(processor: Processor): z.ZodObject {
+  if (!schemas.has(processor))
+    schemas.set(processor, z.strictObject({ ...processor.options.shape, ...commonOptions.shape }))
+  return schemas.get(processor)!
+}
+
 class Compiler {
   readonly probe: Probe
   readonly units = new Map<string, PipelineUnit>()
@@ -166,7 +175,7 @@ class Compiler {
     if (processor === undefined)
       throw new ConfigError(`unsupported processor; ${suggest(type, [...this.catalog.keys()])}`)
     const input = type === 'script' && typeof given === 'string' ? { source: given } : withoutNulls(given)
-    const options = parseOptions(z.strictObject({ ...processor.options.shape, ...commonOptions.shape }), input)
+    const options = parseOptions(schemaOf(processor), input)
     const common = options as z.output<typeof commonOptions>
     let needsBudget = false
     const context: CallingContext = {
