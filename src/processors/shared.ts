@@ -4,6 +4,7 @@ import { Failure, failed } from '../record/failure.js'
 import { field } from '../record/field.js'
 import type { IngestRecord } from '../record/record.js'
 import { typeName, type Value } from '../record/value.js'
+import { type Code, generate, js } from '../support/codegen.js'
 import { under } from '../support/errors.js'
 
 export const sourceField = z.string().describe('The field to read.')
@@ -31,32 +32,36 @@ interface ReadOptions {
 
 type Use<T, Result> = (value: T, record: IngestRecord) => Result
 
+/** Generated, since a closure's call sites would be shared by every processor, and V8 could inline none of them. */
+function readingStep(options: ReadOptions, useValue: Code): Step {
+  const source = under(['field'], () => field(options.field))
+  return generate<Step>(js`function (r) {
+    let v = ${source}.get(r)
+    if (v === undefined || v === null) return ${options.ignore_missing ? undefined : js`${missingField}(${source.path}, v)`};
+    ${useValue}
+  }`)
+}
+
 /** A step that hands the value of `field` to `use`, unless it is missing or null. */
 export function withValue(options: ReadOptions, use: Use<NonNullable<Value>, ReturnType<Step>>): Step {
-  const source = under(['field'], () => field(options.field))
-  const ignoresMissing = options.ignore_missing
-  return (record) => {
-    const value = source.get(record)
-    if (value === undefined || value === null) return ignoresMissing ? undefined : missingField(source.path, value)
-    return use(value, record)
-  }
+  return readingStep(options, js`return ${use}(v, r)`)
 }
 
 /** As `withValue`, for a field that must be a string. */
 export function withString(options: ReadOptions, use: Use<string, ReturnType<Step>>): Step {
-  return withValue(options, (value, record) =>
-    typeof value === 'string' ? use(value, record) : wrongType(options.field, value, 'string'),
+  return readingStep(
+    options,
+    js`return typeof v === 'string' ? ${use}(v, r) : ${wrongType}(${options.field}, v, 'string')`,
   )
 }
 
-/** A step that writes `map` of the value of `field` to `target_field`. */
+/** A step that writes `map` of the value of `field` to `target_field`. `quick` is tried first, on text alone. */
 export function mapValue(
   options: ReadOptions & { target_field?: string },
   map: Use<NonNullable<Value>, Value | Failure>,
+  quick?: (text: string) => Value | undefined,
 ): Step {
   const target = under(['target_field'], () => field(options.target_field ?? options.field))
-  return withValue(options, (value, record) => {
-    const result = map(value, record)
-    return result instanceof Failure ? result : target.set(record, result)
-  })
+  const attempt = quick ? js`(typeof v === 'string' ? ${quick}(v) : undefined) ??` : js``
+  return readingStep(options, js`v = ${attempt} ${map}(v, r); return v instanceof ${Failure} ? v : ${target}.set(r, v)`)
 }

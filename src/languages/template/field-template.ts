@@ -1,6 +1,7 @@
-import { type Failure, failed, quoted } from '../../record/failure.js'
+import { Failure, failed, quoted } from '../../record/failure.js'
 import { dynamicField, type Field, field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
+import { type Code, js } from '../../support/codegen.js'
 import { compileTemplate, isTemplate } from './template.js'
 
 export interface FieldTemplate {
@@ -22,4 +23,10 @@ export function compileFieldTemplate(text: string): FieldTemplate {
   }
   const path = compileTemplate(text)
   return Object.assign((record: IngestRecord) => fieldAt(path(record)), { constant: undefined })
+}
+
+/** Declares `name` as the field for the record `r`. A path that is not valid returns its failure, unless `ignored`. */
+export function fieldCode(name: Code, template: FieldTemplate, ignored = false): Code {
+  if (template.constant !== undefined) return js`const ${name} = ${template.constant};`
+  return js`const ${name} = ${template}(r); if (${name} instanceof ${Failure}) return ${ignored ? undefined : name};`
 }

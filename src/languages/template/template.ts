@@ -24,6 +24,7 @@ type Escape = (text: string) => string
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
 const JSON_SPECIAL = /["\\\x00-\x1f]/g
+const HAS_JSON_SPECIAL = new RegExp(JSON_SPECIAL.source)
 
 function escapeCharacter(character: string): string {
   return JSON.stringify(character)
@@ -32,7 +33,8 @@ function escapeCharacter(character: string): string {
 }
 
 function jsonEscaped(text: string): string {
-  return text.replace(JSON_SPECIAL, escapeCharacter)
+  // Replacing through a function is slow even where nothing matches.
+  return HAS_JSON_SPECIAL.test(text) ? text.replace(JSON_SPECIAL, escapeCharacter) : text
 }
 
 function formEncoded(text: string): string {

@@ -1,7 +1,9 @@
 import { z } from 'zod'
-import { defineProcessor } from '../../pipeline/processor.js'
+import { fieldCode } from '../../languages/template/field-template.js'
+import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
 import { isFields, isNumber, keysOf, numberKind, textOf, type Value } from '../../record/value.js'
+import { generate, js } from '../../support/codegen.js'
 import { fieldOption } from './options.js'
 import { valueOptions, valueSource } from './value-source.js'
 
@@ -35,19 +37,21 @@ export const appendProcessor = defineProcessor({
     const { allow_duplicates, ignore_empty_values } = options
     const targetOf = fieldOption(options, 'field')
     const source = valueSource(options, ignore_empty_values)
-    return (record) => {
-      const target = targetOf(record)
-      if (target instanceof Failure) return target
-      const value = source(record)
-      if (value instanceof Failure) return value
+    const appended = (present: Value | undefined, value: Value): Value | undefined => {
       let items = Array.isArray(value) ? value : [value]
       if (ignore_empty_values) items = items.filter((item) => item !== null && item !== '')
-      const present = target.get(record)
       const list = Array.isArray(present) ? present : present === undefined ? [] : [present]
       if (!allow_duplicates) items = notYetIn(list, items)
-      if (items.length === 0 && (present === undefined ? ignore_empty_values : !allow_duplicates)) return undefined
+      if (items.length === 0 && (present === undefined ? ignore_empty_values : !allow_duplicates)) return present
       for (const item of items) list.push(item)
-      return list === present ? undefined : target.set(record, list)
+      return list
     }
+    return generate<Step>(js`function (r) {
+      ${fieldCode(js`f`, targetOf)}
+      const value = ${source}(r)
+      if (value instanceof ${Failure}) return value
+      const present = f.get(r), list = ${appended}(present, value)
+      return list === present ? undefined : f.set(r, list)
+    }`)
   },
 })

@@ -1,12 +1,9 @@
 import { isIP } from 'node:net'
 import { z } from 'zod'
-import { defineProcessor, type Step } from '../../pipeline/processor.js'
+import { defineProcessor } from '../../pipeline/processor.js'
 import { Failure, failed, quoted } from '../../record/failure.js'
-import { field } from '../../record/field.js'
 import { parseDouble, parseInteger, parseLong } from '../../record/number-text.js'
 import { double, float, long, textOf, type Value } from '../../record/value.js'
-import { generate, js } from '../../support/codegen.js'
-import { under } from '../../support/errors.js'
 import { mappingOptions, mapValue } from '../shared.js'
 
 const TYPES = ['integer', 'long', 'float', 'double', 'boolean', 'ip', 'string', 'auto'] as const
@@ -72,15 +69,5 @@ export const convertProcessor = defineProcessor({
       .preprocess((type: Type) => (typeof type === 'string' ? type.toLowerCase() : type), z.enum(TYPES))
       .describe('The type to convert to. `auto` tries a boolean, then a number, and otherwise leaves the value.'),
   }),
-  create(options) {
-    const { type } = options
-    const source = under(['field'], () => field(options.field))
-    const target = under(['target_field'], () => field(options.target_field ?? options.field))
-    // Text that converts is the common case, and it gets call sites of its own.
-    return generate<Step>(js`function (r) {
-      const given = ${source}.get(r)
-      const result = typeof given === 'string' ? ${READERS[type]}(given) : undefined
-      return result === undefined ? ${mapValue(options, (value) => convert(value, type))}(r) : ${target}.set(r, result)
-    }`)
-  },
+  create: (options) => mapValue(options, (value) => convert(value, options.type), READERS[options.type]),
 })

@@ -6,6 +6,7 @@ import { Failure, failed } from '../../record/failure.js'
 import type { Field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { type Fields, getKey, isFields, keysOf, removeKey } from '../../record/value.js'
+import { generate, joinCode, js } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
 import { absentField, dottedKeyFailure, exactlyOne, stringList } from './options.js'
 
@@ -19,14 +20,13 @@ function removeField(target: Field | Failure, record: IngestRecord, ignoreMissin
 }
 
 function removing(paths: readonly string[], ignoreMissing: boolean): Step {
-  const targets = paths.map(compileFieldTemplate)
-  return (record) => {
-    for (const target of targets) {
-      const failure = removeField(target(record), record, ignoreMissing)
-      if (failure !== undefined) return failure
-    }
-    return undefined
-  }
+  const removals = paths.map(compileFieldTemplate).map((target) => {
+    const { constant } = target
+    const careful = js`(f = ${removeField}(${target}(r), r, ${ignoreMissing})) !== undefined`
+    if (constant === undefined || PERMANENT.has(constant.path)) return js`if (${careful}) return f;`
+    return js`if (!${constant}.remove(r) && ${!ignoreMissing} && ${careful}) return f;`
+  })
+  return generate<Step>(js`function (r) { let f; ${joinCode(removals)} }`)
 }
 
 function leadsToKept(path: string, kept: readonly string[]): boolean {

@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import { defineProcessor } from '../../pipeline/processor.js'
-import { Failure } from '../../record/failure.js'
+import { fieldCode } from '../../languages/template/field-template.js'
+import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import type { Field } from '../../record/field.js'
+import { generate, js } from '../../support/codegen.js'
 import { absentField, fieldOption, occupiedField } from './options.js'
 
 /** Whether one path lies within the other, as `a` and `a.b` do. */
@@ -24,22 +25,19 @@ export const renameProcessor = defineProcessor({
     const targetOf = fieldOption(options, 'target_field')
     const ignoreMissing = options.ignore_missing
     const override = options.override || options.override_target
-    return (record) => {
-      const source = sourceOf(record)
-      if (source instanceof Failure) return ignoreMissing ? undefined : source
-      const value = source.get(record)
-      if (value === undefined) return ignoreMissing ? undefined : absentField(source.path)
-      const target = targetOf(record)
-      if (target instanceof Failure) return target
-      if (!override && target.get(record) !== undefined) return occupiedField(target.path)
-      if (overlap(source, target)) {
-        source.remove(record)
-        return target.set(record, value)
-      }
-      // Setting first keeps the value in place when the target cannot be set.
-      const failure = target.set(record, value)
-      if (failure === undefined) source.remove(record)
+    const overlaps =
+      sourceOf.constant && targetOf.constant ? overlap(sourceOf.constant, targetOf.constant) : js`${overlap}(from, to)`
+    // Setting first keeps the value in place when the target cannot be set.
+    return generate<Step>(js`function (r) {
+      ${fieldCode(js`from`, sourceOf, ignoreMissing)}
+      const value = from.get(r)
+      if (value === undefined) return ${ignoreMissing ? undefined : js`${absentField}(from.path)`};
+      ${fieldCode(js`to`, targetOf)}
+      if (${!override} && to.get(r) !== undefined) return ${occupiedField}(to.path)
+      if (${overlaps}) { from.remove(r); return to.set(r, value) }
+      const failure = to.set(r, value)
+      if (failure === undefined) from.remove(r)
       return failure
-    }
+    }`)
   },
 })

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { fieldCode } from '../../languages/template/field-template.js'
 import { isTemplate } from '../../languages/template/template.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
@@ -24,7 +25,7 @@ export const setProcessor = defineProcessor({
     const source = valueSource(options, ignore_empty_value)
     const isConstant = typeof value === 'string' ? !isTemplate(value) : typeof value !== 'object' && value !== undefined
     return generate<Step>(js`function (r) {
-      ${target.constant ? js`const f = ${target.constant};` : js`const f = ${target}(r); if (f instanceof ${Failure}) return f;`}
+      ${fieldCode(js`f`, target)}
       ${override ? js`` : js`if ((f.get(r) ?? null) !== null) return;`}
       const v = ${isConstant ? js`${value}` : js`${source}(r)`};
       ${value === undefined ? js`if (v instanceof ${Failure}) return v;` : js``}
