@@ -18,11 +18,12 @@ const NAMES = readdirSync(WORKLOADS)
   .filter((file) => file.endsWith('.ts'))
   .map((file) => basename(file, '.ts'))
 
-async function runWorkload(name: string, { scale, repeats, only }: Options): Promise<Report> {
+async function runWorkload(name: string, { scale, repeats, only }: Options): Promise<Report | undefined> {
   const workload: Workload = (await import(new URL(`${name}.ts`, WORKLOADS).href)).default
   const bench = new Bench(scale)
   try {
     const all = await workload.prepare(bench)
+    if (all.length === 0) return undefined
     const contenders = all.filter((contender) => only?.includes(contender.name) ?? true)
     if (contenders.length === 0) {
       throw new LazaretError(`Its contenders are ${all.map((contender) => contender.name).join(', ')}.`)
@@ -46,7 +47,8 @@ async function main(names: string[], options: Options): Promise<void> {
   for (const name of names.length > 0 ? names : NAMES) {
     try {
       const report = await runWorkload(name, options)
-      console.log(options.json ? JSON.stringify(report) : formatReport(report))
+      if (report === undefined) console.error(`${name}: skipped`)
+      else console.log(options.json ? JSON.stringify(report) : formatReport(report))
     } catch (error) {
       console.error(`${name} failed.`, error instanceof LazaretError ? error.message : error)
       process.exitCode = 1

@@ -1,5 +1,12 @@
 import { readFileSync } from 'node:fs'
-import type { Client, ClientOptions, errors } from '@elastic/elasticsearch'
+import { addAbortSignal } from 'node:stream'
+import type {
+  Client,
+  ClientOptions,
+  ConnectionRequestOptions,
+  ConnectionRequestParams,
+  errors,
+} from '@elastic/elasticsearch'
 import { ConfigError, codeOf, LazaretError, messageOf } from '../support/errors.js'
 import type { ClusterOptions } from './options.js'
 
@@ -70,6 +77,20 @@ async function createClient(options: ClusterOptions, ca: Buffer | undefined): Pr
       return json as T
     }
   }
+  /** Left to itself it cannot be aborted once an answer has begun, and drops one that comes before the body is sent. */
+  class ReadingConnection extends HttpConnection {
+    override async request(params: ConnectionRequestParams, given: ConnectionRequestOptions): Promise<never> {
+      const response = await super.request(params, { ...given, asStream: true })
+      const chunks: Buffer[] = []
+      let size = 0
+      for await (const chunk of addAbortSignal(given.signal as AbortSignal, response.body)) {
+        size += chunk.length
+        if (size > MAX_RESPONSE_BYTES) throw new Error('the answer is too large')
+        chunks.push(chunk)
+      }
+      return { ...response, body: Buffer.concat(chunks) } as never
+    }
+  }
   return new Client({
     ...(options.cloud_id === undefined ? { nodes: options.url } : { cloud: { id: options.cloud_id } }),
     auth: authOf(options),
@@ -79,8 +100,10 @@ async function createClient(options: ClusterOptions, ca: Buffer | undefined): Pr
     requestTimeout: options.timeout,
     maxResponseSize: MAX_RESPONSE_BYTES,
     enableMetaHeader: false,
+    // Redacting an error walks the request's body byte by byte, for seconds. Only an error's message leaves this file.
+    redaction: { type: 'off' },
     // The default, undici, first compiles a WebAssembly parser, which costs more than a short run.
-    Connection: HttpConnection,
+    Connection: ReadingConnection,
     Transport: NeutralTransport,
     Serializer: TextSerializer,
   })
