@@ -22,16 +22,13 @@ export class Health {
 
   constructor(private readonly log: Logger) {}
 
-  /** `reason` reaches logs and alerts, so it must hold no record content. */
-  down(component: string, reason: string): void {
+  /** `reason` reaches logs and alerts, so it must hold no record content. Give `effect` where the rest can flow. */
+  down(component: string, reason: string, effect = 'the source is paused until it is back'): void {
     const now = Date.now()
     this.outages.set(component, { since: this.outages.get(component)?.since ?? now, reason })
     if (now - (this.loggedAt.get(component) ?? 0) < REMINDER_MILLIS) return
     this.loggedAt.set(component, now)
-    this.log.warn(
-      { component, reason },
-      `${component} is unavailable: ${reason}; the source is paused until it is back`,
-    )
+    this.log.warn({ component, reason }, `${component} is unavailable: ${reason}; ${effect}`)
   }
 
   up(component: string): void {

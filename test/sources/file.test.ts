@@ -80,6 +80,11 @@ test('a file that cannot be read fails the run, after all that can be read', asy
   expect(run.logged()).toMatch(/a.gz: its gzip data is damaged.*\n.*b.txt: it is UTF-16/)
 })
 
+test('gzip members are read one after another, and padding after them is no damage', async () => {
+  const dir = workspace({ 'app.log': Buffer.concat([gzipSync('a\n'), gzipSync('b\n'), Buffer.alloc(100_000)]) })
+  expect((await read(dir)).messages).toEqual(['a', 'b'])
+})
+
 test('a gzip file that was cut short carries on once it is whole', async () => {
   const all = texts('packed', 30_000)
   const packed = gzipSync(lines(all))

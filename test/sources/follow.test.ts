@@ -67,6 +67,13 @@ test('a file that is truncated and grows past its old size between two looks is 
   await expectExactly(run, [...texts('old', 3), ...texts('new', 9)])
 })
 
+test('a file that has long been quiet is still seen to change, even at the same size', async () => {
+  const { log, run } = await following(['old'])
+  await sleep(3300)
+  writeFileSync(log, 'new\n')
+  await expectExactly(run, ['old', 'new'])
+})
+
 test('a file that is removed is read to its end, and so is its successor', async () => {
   const { log, run } = await following(['a'])
   appendFileSync(log, 'b\n')

@@ -18,6 +18,7 @@ import { isAuthFailure, needsCreate } from './verdict.js'
 
 const SERVER = 'the cluster'
 const INDEX = 'a target index'
+const INDEX_EFFECT = 'its records wait, and the source is paused unless other indices take writes'
 /** The bytes that may wait behind earlier writes to their ids. */
 const MAX_HELD_BYTES = 16 * 2 ** 20
 
@@ -235,7 +236,7 @@ export class Dispatcher {
         ? this.settlement.acceptAll(request)
         : this.settlement.settle(request, items, this.outlook === 'ever')
     const othersAreOut = this.retriesInFlight > (request.isRetry ? request.records.length : 0)
-    if (outage && (request.isRetry || this.retries.isFull)) health.down(INDEX, outage)
+    if (outage && (request.isRetry || this.retries.isFull)) health.down(INDEX, outage, INDEX_EFFECT)
     else if (wasDown && !outage && !this.retries.hasBlockedTarget(othersAreOut)) {
       health.up(INDEX)
       this.retries.hurry()

@@ -104,6 +104,7 @@ export class Checkpoints {
       this.byIdentity.set(file.identity, file)
     this.byToken.set(file.token, file)
     const { lead = file.path, length } = file.fingerprint
+    if (lead !== file.path) this.tokensByLead.get(file.path)?.delete(file.token)
     if (length > 0) {
       const tokens = (this.tokensByLead.get(lead) ?? new Set<string>()).add(file.token)
       if (tokens.size > MAX_ALIKE) tokens.delete(tokens.values().next().value!)

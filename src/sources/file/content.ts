@@ -1,6 +1,5 @@
 import type { BigIntStats } from 'node:fs'
 import { type FileHandle, open } from 'node:fs/promises'
-import { Readable } from 'node:stream'
 import { createGunzip } from 'node:zlib'
 import { codeOf, messageOf } from '../../support/errors.js'
 import { UnreadableError } from './lines.js'
@@ -13,7 +12,8 @@ export interface Content {
   close(): Promise<void>
 }
 
-const PACKED_READ_BYTES = 64 * 1024
+/** Gzip packs at most about a thousand to one, so this also bounds what is unpacked at once. */
+const PACKED_READ_BYTES = 32 * 1024
 
 class PlainContent implements Content {
   readonly isPacked = false
@@ -71,21 +71,36 @@ class GzipContent implements Content {
     await this.packed.close()
   }
 
-  private async *packedChunks(): AsyncGenerator<Buffer> {
-    for (let offset = 0; ; offset += PACKED_READ_BYTES) {
-      const chunk = await this.packed.read(offset, PACKED_READ_BYTES)
-      yield chunk
-      if (chunk.length < PACKED_READ_BYTES) return
+  /** A stream that fails forgets what it has buffered, so this one is fed by hand and emptied after each piece. */
+  private async *unpack(): AsyncGenerator<Buffer> {
+    const gunzip = createGunzip({ chunkSize: 64 * 1024 })
+    const unpacked: Buffer[] = []
+    let wake = (): void => {}
+    const notify = (): void => wake()
+    gunzip.on('data', (chunk: Buffer) => unpacked.push(chunk))
+    gunzip.on('error', notify).on('end', notify)
+    try {
+      for (let offset = 0; !gunzip.readableEnded; ) {
+        const piece = await this.packed.read(offset, PACKED_READ_BYTES)
+        offset += piece.length
+        await new Promise<void>((resolve) => {
+          wake = resolve
+          if (gunzip.readableEnded || gunzip.destroyed) resolve()
+          else if (piece.length === 0) gunzip.end()
+          else gunzip.write(piece, () => resolve())
+        })
+        yield* unpacked.splice(0)
+        if (gunzip.errored) throw gunzip.errored
+      }
+      yield* unpacked
+    } finally {
+      gunzip.destroy()
     }
   }
 
   private async rewind(): Promise<void> {
     await this.chunks?.return?.()
-    const gunzip = createGunzip({ chunkSize: 256 * 1024 })
-    Readable.from(this.packedChunks(), { highWaterMark: 1 })
-      .on('error', (error) => gunzip.destroy(error))
-      .pipe(gunzip)
-    this.chunks = gunzip[Symbol.asyncIterator]()
+    this.chunks = this.unpack()
     this.held = Buffer.alloc(0)
     this.heldAt = 0
   }

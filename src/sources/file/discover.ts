@@ -17,6 +17,13 @@ export async function look(path: string): Promise<FoundFile[]> {
   return stats?.isFile() ? [{ path, ...factsOf(stats) }] : []
 }
 
+const GLOB = /[*?[{]/
+
+/** Whether the pattern is a plain path with nothing at it. */
+export function isMissing(pattern: string): boolean {
+  return !GLOB.test(pattern) && !existsSync(pattern)
+}
+
 async function expand(pattern: string): Promise<string[]> {
   if (statSync(pattern, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ConfigError(`${pattern} is a folder; write ${join(pattern, '*')} to read the files in it`, [
@@ -25,7 +32,7 @@ async function expand(pattern: string): Promise<string[]> {
     ])
   }
   // Whatever exists is taken literally, so brackets in real names need no escaping.
-  if (existsSync(pattern) || !/[*?[{]/.test(pattern)) return [pattern]
+  if (existsSync(pattern) || !GLOB.test(pattern)) return [pattern]
   let folder = dirname(pattern)
   while (!existsSync(folder)) folder = dirname(folder)
   const { glob } = await import('tinyglobby')

@@ -70,6 +70,11 @@ export class FileReader {
     return this.content.isPacked
   }
 
+  /** Some of what it has read is waiting for more input, or for a timeout. */
+  get holdsRecord(): boolean {
+    return this.framer.position.offset < this.offset
+  }
+
   /** The next frames. `'end'` is the end for now, and `'replaced'` means that the file was truncated or rewritten. */
   async read(): Promise<Frame[] | 'end' | 'replaced'> {
     // Reading the last bytes again, in the same call, catches a truncation even after the file has grown back.

@@ -6,7 +6,7 @@ import type { Source, SourceReadings } from '../../flow/source.js'
 import { ConfigError, FatalError } from '../../support/errors.js'
 import { parseOptions } from '../../support/options.js'
 import { openDevice } from './device.js'
-import { discover, type FoundFile } from './discover.js'
+import { discover, type FoundFile, isMissing } from './discover.js'
 import type { FileReader } from './file-reader.js'
 import { type Frame, FrameOrigin } from './frame.js'
 import { FramedSource, framedSettings } from './framed-source.js'
@@ -43,6 +43,8 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
         throw new ConfigError(`no file matches ${patterns.join(' or ')}; check the path`, ['source', 'path'])
       this.ledger.log.warn({}, `no file matches ${patterns.join(' or ')} yet; waiting for one`)
     }
+    for (const path of found.length === 0 ? [] : patterns.filter(isMissing))
+      this.ledger.log.warn({ path }, `${path} does not exist; reading the other files`)
     await this.files.start(this, this.destroying)
     const all = await this.files.withRotated(found, patterns)
     this.files.see(all)
@@ -97,6 +99,7 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
     for (const reader of this.files.reading()) {
       // What was written before a rotation comes before what was written after it.
       if (behind.has(reader.family) || this.stopping.aborted) continue
+      if (this.files.isDormant(reader)) continue
       const quietSince = Math.max(reader.activeAt, reader.missingSince ?? Number.POSITIVE_INFINITY)
       const isRotated = performance.now() - quietSince > ROTATED_QUIET_MILLIS
       if ((await this.turn(reader, isRotated || reader.isPacked)) === 'more') behind.add(reader.family)

@@ -14,6 +14,7 @@ const SAVE_MILLIS = 200
 const COMPONENT = 'the checkpoint file'
 /** How long a file that starts like one being read is taken for a copy in the making, as rotation makes them. */
 const COPY_WAIT_MILLIS = 10_000
+const DORMANT_MILLIS = 3000
 const REFRESH_MILLIS = 86_400_000
 
 interface Settings {
@@ -28,6 +29,7 @@ export class OpenFiles {
   /** By token. A reader stays after it closes, until its records have settled. */
   private readonly readers = new Map<string, FileReader>()
   private readonly noted = new WeakMap<FileReader, string>()
+  private readonly polledStamps = new WeakMap<FileReader, string>()
   private readonly byIdentity = new Map<string, FileReader>()
   /** The files that the patterns name now, by identity. */
   private present = new Map<string, { file: FoundFile; since: number }>()
@@ -72,6 +74,17 @@ export class OpenFiles {
       reader.missingSince = this.present.has(reader.identity) ? undefined : (reader.missingSince ?? now)
   }
 
+  /** A quiet file that has been read to its end needs no polling, until `see` finds a change. */
+  isDormant(reader: FileReader): boolean {
+    const file = this.present.get(reader.identity)?.file
+    if (file?.size !== reader.offset || reader.isPacked || reader.holdsRecord) return false
+    if (performance.now() - reader.activeAt < DORMANT_MILLIS) return false
+    // It is polled once more for each change, which catches a rewrite that keeps the size.
+    const polled = this.polledStamps.get(reader)
+    this.polledStamps.set(reader, file.stamp)
+    return polled === file.stamp
+  }
+
   isReading({ identity }: FoundFile): boolean {
     return this.byIdentity.has(identity)
   }
@@ -98,7 +111,8 @@ export class OpenFiles {
       fromStart,
       isTaken: async (other) => this.readers.has(other.token) || this.isStillInItsFile(other),
       waitsFor: ({ token }) => {
-        const reader = this.resumed === undefined ? this.readers.get(token) : undefined
+        const reader =
+          this.resumed === undefined && file.rotatedFrom === undefined ? this.readers.get(token) : undefined
         return (
           reader !== undefined && (isNew || reader.isClosed || reader.isInCopy || reader.missingSince !== undefined)
         )
