@@ -57,7 +57,7 @@ async function behindProxy(refuse) {
 
 const KINDS = ['index', 'alias', 'data stream']
 
-it.each(KINDS)("leaves another's document in an %s until an audited overwrite", async (kind) => {
+it.each(KINDS)("leaves another's document in the %s until an audited overwrite", async (kind) => {
   const index = await newTarget(kind)
   const newer = { id: 'a', n: 2, bad: false, ...TIME }
   const { recovery, replay, dryRun, records, cli } = await into(index, [{ id: 'a', n: 1, ...TIME }, newer])
@@ -74,7 +74,7 @@ it.each(KINDS)("leaves another's document in an %s until an audited overwrite", 
   ])
 })
 
-it.each(KINDS)('replaces its own rescued copy in an %s, by its own id or a derived one', async (kind) => {
+it.each(KINDS)('replaces its own rescued copy in the %s, by its own id or a derived one', async (kind) => {
   const index = await newTarget(kind)
   const inputs = [
     { id: 'a', n: 1, ...TIME },
@@ -135,16 +135,17 @@ it.each([
 
 it("leaves the last record where its copy has replaced an earlier record's", async () => {
   const index = await newTarget()
-  const { replay } = await into(
+  const { replay, dryRun } = await into(
     index,
     numbered(3, () => ({ id: 'a' })),
     { broken: RESCUING },
   )
+  expect(await dryRun()).toMatchObject({ replayed: 3, failed: 0 })
   expect(await replay()).toMatchObject({ replayed: 3, failed: 0 })
   expect(await docsIn(index)).toEqual([{ id: 'a', n: 2, fixed: true }])
 })
 
-it.each(KINDS)('knows its own write to an %s after a crash, though the pipeline has changed', async (kind) => {
+it.each(KINDS)('knows its own write to the %s after a crash, though the pipeline has changed', async (kind) => {
   const index = await newTarget(kind)
   const { dir, crash, replay } = await into(index, [{ id: 'a', n: 1, ...TIME }])
   await crash()

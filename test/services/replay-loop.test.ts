@@ -6,7 +6,10 @@ import { newDatabase } from '../support/recovery.js'
 const url = process.env.OPENSEARCH_URL
 const GOOD = { event_id: 'evt-1', at: '2026-09-11T08:00:00Z' }
 const POISON = { event_id: 'evt-2', at: '11/09/2026 08:00' }
-const pipeline = (version, formats) => ({ version, processors: [{ date: { field: 'at', formats } }] })
+const pipeline = (version, formats) => ({
+  version,
+  processors: [{ date: { field: 'at', formats } }, { remove: { field: 'at' } }],
+})
 
 /** Runs until both records are committed, with the poison in a dead-letter topic. */
 async function poisoned(kafka, sink) {

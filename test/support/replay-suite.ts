@@ -1,4 +1,6 @@
+import { spawnSync } from 'node:child_process'
 import { expect, it } from 'vitest'
+import { newHolder } from '../../src/recovery/replay/leases.js'
 import { statsOf } from '../../src/recovery/review.js'
 import { Claim } from '../../src/recovery/store/claims.js'
 import { auditTrail } from '../../src/recovery/store/journal.js'
@@ -20,7 +22,7 @@ export function replaySuite(storeKeys) {
     expect(await replay()).toMatchObject({ total: 0, replayed: 0 })
   })
 
-  it('loses and doubles nothing through repeated SIGKILLs, and takes over without waiting for a lease', async () => {
+  it('loses and doubles nothing through repeated SIGKILLs', async () => {
     const given = await project(numbered(12_000))
     for (let kills = 0; kills < 3; kills++) {
       const before = given.docs().length
@@ -32,7 +34,6 @@ export function replaySuite(storeKeys) {
     await given.replay()
     expect(numbersOf(given.docs()).sort((a, b) => a - b)).toEqual(upTo(12_000))
     expect(await states(given)).toMatchObject({ REPLAYED: 12_000, REPLAYING: 0, PENDING_REVIEW: 0 })
-    expect(given.recovery.log.lines).toEqual([])
   })
 
   it('does not append again what it wrote just before a crash, even where lines are alike', async () => {
@@ -52,6 +53,13 @@ export function replaySuite(storeKeys) {
       'interrupted',
       'delivered',
     ])
+  })
+
+  it('takes over at once from a dead process on this machine, whatever its lease', async () => {
+    const { recovery, replay } = await project(numbered(10))
+    const holder = newHolder().replace(`:${process.pid}:`, `:${spawnSync(process.execPath, ['-v']).pid}:`)
+    await new Claim(recovery.store, {}, { name: 'killed' }, 3_600_000, holder).next(4)
+    expect(await replay()).toMatchObject({ total: 10, replayed: 10 })
   })
 
   it('stops on SIGINT with the rest pending, and goes on from there', async () => {

@@ -114,6 +114,7 @@ export class IdGuard extends Stage {
       store,
       founds.filter((found) => found !== undefined),
     )
+    const taken = new Set<string>()
     writes.forEach(({ record, attempt, address }, i) => {
       const [sighting, found] = [sightings[i]!, founds[i]]
       const wanted = fingerprint(address, record.action === 'delete' ? null : record.doc)
@@ -124,6 +125,7 @@ export class IdGuard extends Stage {
       if (decision === 'create' && record.action === 'delete') decision = overwrite ? 'overwritten' : 'held'
       attempt.home = attempt.letter.copy?.id === address.id ? sighting.index : undefined
       if (decision !== 'create' && decision !== 'replace') attempt.ruling = decision
+      if (decision === 'replace') taken.add(keyOf(address))
       if (isDryRun || decision === 'held' || decision === 'superseded') return
       if (decision !== 'already there' && !this.reserve(address, attempt)) {
         attempt.ruling = 'again'
@@ -135,8 +137,11 @@ export class IdGuard extends Stage {
       else replace(record, attempt, sighting, decision === 'overwritten')
     })
     // What holds the id may be the copy of a neighbour that is about to replace it.
-    for (const { attempt, address } of writes)
-      if (attempt.ruling === 'held' && this.busy.has(keyOf(address))) attempt.ruling = 'again'
+    for (const { attempt, address } of writes) {
+      if (attempt.ruling !== 'held') continue
+      if (this.busy.has(keyOf(address))) attempt.ruling = 'again'
+      else if (isDryRun && taken.has(keyOf(address))) attempt.ruling = 'superseded'
+    }
   }
 
   private reserve(address: Address, attempt: Attempt): boolean {
