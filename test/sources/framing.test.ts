@@ -1,6 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { START } from '../../src/sources/file/frame.js'
+import { FrameOrigin, START } from '../../src/sources/file/frame.js'
 import { LineFramer } from '../../src/sources/file/lines.js'
 import { MultilineFramer } from '../../src/sources/file/multiline.js'
 
@@ -52,6 +52,18 @@ const input = fc
   })
   .map((parts) => parts.join(''))
 const sizes = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 })
+
+test('an oversized line has one id, whether or not it goes to a blob', async () => {
+  const idOf = async (...chunks) => {
+    const framer = new LineFramer(START, memorySpill(8))
+    const frames = []
+    for (const chunk of chunks) frames.push(...(await framer.push(Buffer.from(chunk))))
+    const origin = new FrameOrigin(frames[0], { format: 'lines', max_record_size: 8 }, 'token', 'app.log')
+    return [origin.blob() !== undefined, origin.derivedId(0)]
+  }
+  const [isBlob, id] = await idOf('far too long a line\n')
+  expect([isBlob, await idOf('far too', ' long a line\n')]).toEqual([false, [true, id]])
+})
 
 test.each([
   ['lines', () => new LineFramer(START, memorySpill(1000)), () => true],

@@ -160,7 +160,7 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
       if (!(await this.room())) return false
       if (frame.starts.length === 0) reader.lane.add(undefined, frame.end)
       else
-        this.send(new FrameOrigin(frame, this.options.format, reader.token, reader.path), (receipt) =>
+        this.send(new FrameOrigin(frame, this.options, reader.token, reader.path), (receipt) =>
           reader.lane.add(receipt, frame.end),
         )
     }

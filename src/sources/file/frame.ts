@@ -27,9 +27,7 @@ export interface Frame {
 }
 
 export function blobFrame(blob: BlobReference, start: Position, end: Position): Frame {
-  // The digest stands in for the content in the record's id.
-  const buffer = Buffer.from(blob.sha256)
-  return { buffer, base: start.offset, starts: [0], ends: [buffer.length], lines: [start.line], blob, end }
+  return { buffer: Buffer.alloc(0), base: start.offset, starts: [0], ends: [0], lines: [start.line], blob, end }
 }
 
 /** Names one stream of content: a file between two rotations, or one run's standard input. */
@@ -68,18 +66,22 @@ const scratch = new ByteWriter(64)
 
 export class FrameOrigin implements Origin {
   readonly size: number
+  readonly format: Format
+  private readonly limit: number
   private readonly readAt = Date.now()
   private readonly token: Packed
   private readonly view: DataView
 
   constructor(
     private readonly frame: Frame,
-    readonly format: Format,
+    options: { format: Format; max_record_size: number },
     token: string,
     /** `undefined` for standard input. */
     private readonly path: string | undefined,
   ) {
     this.size = frame.starts.length
+    this.format = options.format
+    this.limit = options.max_record_size
     this.token = new Packed(token)
     this.view = new DataView(frame.buffer.buffer, frame.buffer.byteOffset, frame.buffer.length)
   }
@@ -119,7 +121,8 @@ export class FrameOrigin implements Origin {
   writeDerivedId(slot: number, out: ByteWriter): void {
     const { base, starts, ends } = this.frame
     const offset = base + starts[slot]!
-    const sum = checksum(this.view, starts[slot]!, ends[slot]!)
+    // Where a chunk ends decides whether an oversized record is here or in a blob, so its bytes cannot count.
+    const sum = ends[slot]! - starts[slot]! > this.limit ? 0 : checksum(this.view, starts[slot]!, ends[slot]!)
     out.packed(this.token)
     out.reserve(13)
     const { view, length } = out

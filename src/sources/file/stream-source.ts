@@ -41,7 +41,7 @@ export class StreamSource extends FramedSource<FramingOptions> {
     for (const frame of frames) {
       await this.room()
       if (frame.starts.length > 0 && !this.destroyed)
-        this.send(new FrameOrigin(frame, this.options.format, this.token, undefined))
+        this.send(new FrameOrigin(frame, this.options, this.token, undefined))
     }
   }
 }
