@@ -9,6 +9,9 @@ export const REDACTED = '«redacted»'
 const PATTERN_MILLIS = 250
 const SHORTEST_ECHO = 3
 const ECHO_PREFIX = 12
+/** A shorter secret recurs by chance. Each one looked for costs a scan, so their number is bounded. */
+const SHORTEST_REPEAT = 8
+const MOST_REPEATS = 64
 
 /** An error message, with the bytes that it may quote. */
 interface Diagnostic {
@@ -58,13 +61,13 @@ export class Redactor {
     const shown = (whole: string): string =>
       hide(
         whole.slice(0, length),
-        this.secretsIn(whole).filter(([start]) => start < length),
+        this.secretsAndRepeatsIn(whole).filter(([start]) => start < length),
       )
     return this.each([text], shown)[0]!
   }
 
   texts(texts: readonly string[]): string[] {
-    return this.each(texts, (text) => hide(text, this.secretsIn(text)))
+    return this.each(texts, (text) => hide(text, this.secretsAndRepeatsIn(text)))
   }
 
   /** A message can quote a secret with nothing around it to give it away, so the record's secrets are looked for too. */
@@ -77,6 +80,16 @@ export class Redactor {
       }
       return found.length === 0 ? message : hide(message, found)
     })
+  }
+
+  /** A secret can stand a second time under a name that gives nothing away. */
+  private secretsAndRepeatsIn(text: string): Span[] {
+    const found = this.secretsIn(text)
+    const long = found.filter(([start, end]) => end - start >= SHORTEST_REPEAT).slice(0, MOST_REPEATS)
+    for (const secret of new Set(long.map(([start, end]) => text.slice(start, end))))
+      for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + secret.length))
+        found.push([at, at + secret.length])
+    return found
   }
 
   private secretsIn(text: string, isMessage = false): Span[] {

@@ -51,6 +51,12 @@ test.each([
   'basic authentication failed for the task-scheduler-service at http://host:9200/a@b',
 ])('leaves %j alone', (text) => expect(redactor.text(text)).toBe(text))
 
+test('hides a secret that also stands under an innocent name', () => {
+  const text = '{"amount":"correct-horse","password":"correct-horse"}'
+  expect(previewOf(redactor, Buffer.from(text), 15).text).toBe('{"amount":"«redacted»')
+  expect(redactor.text(text)).not.toContain('horse')
+})
+
 test('hides the value that a server quotes for a field with a telling name', () => {
   const text = "failed to parse field [user.password] of type [long]. Preview of field's value: 'it's me'"
   expect(message(text, "a|it's me")).toBe(text.replace("it's me", '«redacted»'))
