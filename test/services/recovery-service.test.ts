@@ -107,7 +107,11 @@ test("dead letters come from Kafka into PostgreSQL, past another producer's mess
       recovery: { url: await newDatabase(), listen: 0 },
     },
   })
-  const json = async (...args) => (await lazaret(dir, ['dlq', ...args, '--json'])).jsonLines()
+  const json = async (...args) => {
+    const { status, stderr, jsonLines } = await lazaret(dir, ['dlq', ...args, '--json'])
+    expect(status, stderr).toBe(0)
+    return jsonLines()
+  }
   startLazaret(dir, ['run'])
   await until(async () => (await kafka.read(dlq)).length === 3, 90_000)
   expect(JSON.stringify(await kafka.read(dlq))).not.toMatch(/MARKER|hunter2/)
