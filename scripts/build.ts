@@ -6,6 +6,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { isBuiltin } from 'node:module'
 import { join } from 'node:path'
 import { build, type Metafile, type Plugin } from 'esbuild'
+import { buildConsole } from './build-console.js'
 
 /** The packages that most runs load. All others stay in node_modules. */
 const BUNDLED = /^(zod|commander|yaml|split2|@elastic\/elasticsearch)$/
@@ -31,8 +32,9 @@ const packages: Plugin = {
   },
 }
 
-function licences({ inputs }: Metafile): string {
-  const folders = new Set(Object.keys(inputs).flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
+function licences(bundles: Metafile[]): string {
+  const paths = bundles.flatMap(({ inputs }) => Object.keys(inputs))
+  const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
   const texts = [...folders].sort().flatMap((folder) => {
     const files = readdirSync(folder).filter((name) => /^(licen[cs]e|notice)/i.test(name))
     return files.map(
@@ -60,4 +62,4 @@ const { metafile } = await build({
   },
   plugins: [packages],
 })
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences(metafile))
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licences([metafile, await buildConsole()]))

@@ -58,7 +58,7 @@ export interface GroupsPage {
 export interface RecordsPage {
   records: RecordView[]
   next: number | null
-  stats: Stats
+  total: number
   /** When the filter names one group. */
   group: Group | null
 }
@@ -107,6 +107,8 @@ export interface Task extends Progress {
   actor: string
   scope: string
   started_at: string
+  /** When a record last got an outcome. */
+  advanced_at: string
   ended_at: string | null
   error: string | null
 }

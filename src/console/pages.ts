@@ -16,7 +16,7 @@ const HOUR = 60 * MINUTE
 const RANGES: Record<Range, Buckets> = {
   '1h': { step: MINUTE, buckets: 60 },
   '24h': { step: 30 * MINUTE, buckets: 48 },
-  '7d': { step: 4 * HOUR, buckets: 42 },
+  '7d': { step: 6 * HOUR, buckets: 28 },
   '30d': { step: 24 * HOUR, buckets: 30 },
 }
 const TREND: Buckets = { step: HOUR, buckets: 24 }
@@ -59,12 +59,12 @@ async function groups({ recovery, query }: Call): Promise<GroupsPage> {
 async function records({ recovery, query }: Call): Promise<RecordsPage> {
   const page = parsed(pageQuery, Object.fromEntries(query))
   const filter = filterIn(new URLSearchParams([...query].filter(([key]) => key !== 'after')))
-  const stats = await statsOf(recovery, filter)
+  const total = await countRecords(recovery.store, filter)
   const [group] =
     filter.groups?.length === 1 ? await groupsOf(recovery, { groups: filter.groups, states: STATES }, 1) : []
   // Looking for the first of no records would read them all.
-  const found = stats.total === 0 ? { records: [], next: null } : await listRecords(recovery, filter, page)
-  return { ...found, stats, group: group ?? null }
+  const found = total === 0 ? { records: [], next: null } : await listRecords(recovery, filter, page)
+  return { ...found, total, group: group ?? null }
 }
 
 async function record({ recovery, query }: Call): Promise<RecordPage> {

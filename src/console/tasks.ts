@@ -28,7 +28,8 @@ export class Tasks {
     if (others.filter(({ state }) => state === 'running').length >= MOST_RUNNING)
       throw new HttpError(429, `${MOST_RUNNING} of these are running already; wait for one, or cancel it`)
     for (const { id } of others.filter(({ ended_at }) => ended_at !== null).slice(ENDED_KEPT)) this.entries.delete(id)
-    const times = { started_at: new Date().toISOString(), ended_at: null }
+    const now = new Date().toISOString()
+    const times = { started_at: now, advanced_at: now, ended_at: null }
     const task: Task = {
       id: randomUUID(),
       ...about,
@@ -71,7 +72,8 @@ export class Tasks {
 
   private async run(task: Task, work: Work, signal: AbortSignal): Promise<void> {
     try {
-      const report = (progress: Progress): void => void Object.assign(task, progress)
+      const report = (progress: Progress): void =>
+        void Object.assign(task, progress, { advanced_at: new Date().toISOString() })
       report(await work(signal, report))
     } catch (error) {
       if (!signal.aborted) task.error = this.explain(error)

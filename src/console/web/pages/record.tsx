@@ -1,0 +1,166 @@
+import type { VNode } from 'preact'
+import type { AuditEntry, Preview, RecordDetail, RecordPage } from '../../contract.js'
+import { useApi } from '../api.js'
+import { Resolve } from '../flows/resolve.js'
+import { PayloadCard } from '../flows/reveal.js'
+import { coordinates, moment, STATE_NAMES, sentence } from '../format.js'
+import { href } from '../location.js'
+import { Card, PageHeader } from '../parts/controls.js'
+import { Icon } from '../parts/icon.js'
+import { ClassBadge, type Fact, Facts, StateBadge } from '../parts/labels.js'
+import { Await } from '../parts/states.js'
+import { Text } from '../parts/text.js'
+
+const DEEDS: Record<string, string> = {
+  view: 'revealed the raw payload',
+  correct: 'saved a correction',
+  replay: 'replayed it',
+  discard: 'discarded it',
+  export: 'exported it',
+  overwrite: 'allowed an overwrite',
+  override: 'overrode the fixture gate',
+}
+
+function Steps({ steps, steps_note, record }: RecordPage): VNode {
+  const failedAt = steps.findIndex(({ failed }) => failed)
+  return (
+    <Card title="Pipeline steps" aside={<small>{record.failed_pipeline ?? record.pipeline}</small>}>
+      <ol class="steps">
+        {steps.map(({ type, label, failed }, i) => (
+          <li
+            class={failed ? 'failed' : i < failedAt ? 'passed' : undefined}
+            aria-current={failed ? 'step' : undefined}
+          >
+            <span class="marker">{i <= failedAt && <Icon name={failed ? 'cross' : 'check'} />}</span>
+            <strong>{type}</strong>
+            <span class="clipped fill">{label}</span>
+            {failed && <small>Failed here</small>}
+          </li>
+        ))}
+      </ol>
+      {steps_note !== null && <footer>{sentence(steps_note)}</footer>}
+    </Card>
+  )
+}
+
+function AuditLine({ entry }: { entry: AuditEntry }): VNode {
+  const { at, actor, action, reason, outcome, pipeline_version: version } = entry
+  return (
+    <li>
+      <div class="line">
+        <span class="fill">
+          <strong>{actor}</strong> {DEEDS[action] ?? action}
+        </span>
+        <time dateTime={at}>{moment(at)}</time>
+      </div>
+      <small>{[outcome, version && `pipeline ${version}`].filter(Boolean).join(' · ')}</small>
+      {reason !== null && (
+        <blockquote>
+          <Text>{reason}</Text>
+        </blockquote>
+      )}
+    </li>
+  )
+}
+
+function AuditTrail({ record }: { record: RecordDetail }): VNode {
+  return (
+    <Card title="Audit trail">
+      <ol class="audit">
+        {record.audit.toReversed().map((entry) => (
+          <AuditLine entry={entry} />
+        ))}
+        <li>
+          <div class="line">
+            <span class="fill">Quarantined</span>
+            <time dateTime={record.failed_at}>{moment(record.failed_at)}</time>
+          </div>
+        </li>
+      </ol>
+    </Card>
+  )
+}
+
+function shown(preview: Preview | null): string | null {
+  return preview && `${preview.text}${preview.truncated ? '…' : ''}`
+}
+
+function Details({ record }: { record: RecordDetail }): VNode {
+  const { tenant, target, copy } = record
+  const about: Fact[] = [
+    ['Tenant', tenant && <a href={href('groups', { tenant })}>{<Text>{tenant}</Text>}</a>],
+    ['Owner', record.owner],
+    ['Target', target.index],
+    ['Routing', target.routing],
+    ['Rescued copy', copy && `${copy.index}/${copy.id}`],
+    ['Pipeline', record.pipeline_version],
+    ['Last outcome', record.outcome],
+    ['Record id', record.id],
+  ]
+  const source: Fact[] = [
+    ...coordinates(record.source),
+    ['Received', moment(record.received_at)],
+    ['Format', record.format],
+    ['Key', shown(record.key)],
+    ['Trace', record.traceparent],
+  ]
+  return (
+    <>
+      <Card title="Details">
+        <Facts facts={about} />
+      </Card>
+      <Card title="Source">
+        <Facts facts={source} />
+      </Card>
+      {record.headers.length > 0 && (
+        <Card title="Headers">
+          <Facts facts={record.headers.map(({ name, value }) => [name, shown(value) ?? 'null'])} />
+        </Card>
+      )}
+    </>
+  )
+}
+
+function Content(page: RecordPage): VNode {
+  const { record } = page
+  const trail = [
+    { title: 'Groups', href: href('groups') },
+    { title: record.code, href: href('records', { group: record.group }) },
+  ]
+  return (
+    <>
+      <PageHeader title={[<Text>{record.event_id}</Text>, <StateBadge name={record.state} />]} trail={trail}>
+        <Resolve
+          filter={new URLSearchParams({ id: record.id })}
+          what="record"
+          idle={record.state !== 'PENDING_REVIEW' && `This record is ${STATE_NAMES[record.state].toLowerCase()}`}
+        />
+      </PageHeader>
+      <div class="split">
+        <div class="stack">
+          <section class="card diagnosis" data-class={record.failure_class} aria-label="Failure">
+            <div class="line">
+              <strong>{record.code}</strong>
+              <ClassBadge name={record.failure_class} />
+              <small class="clipped">{[record.stage, record.tag].filter(Boolean).join(' · ')}</small>
+            </div>
+            <code>
+              <Text>{record.message}</Text>
+            </code>
+          </section>
+          <PayloadCard key={record.revision} record={record} />
+          <AuditTrail record={record} />
+        </div>
+        <div class="stack">
+          <Steps {...page} />
+          <Details record={record} />
+        </div>
+      </div>
+    </>
+  )
+}
+
+export function RecordDetails({ id }: { id: string }): VNode {
+  const loaded = useApi<RecordPage>(`record?${new URLSearchParams({ id })}`, 10_000)
+  return <Await loaded={loaded}>{(page) => <Content {...page} />}</Await>
+}

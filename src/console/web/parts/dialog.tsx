@@ -1,0 +1,44 @@
+import type { ComponentChildren, VNode } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
+import { Icon } from './icon.js'
+
+interface DialogProps {
+  title: string
+  subtitle?: ComponentChildren
+  wide?: boolean
+  footer?: ComponentChildren
+  onSubmit?(): void
+  onClose(): void
+  children: ComponentChildren
+}
+
+/** The browser's own modal, which holds the focus and closes on Escape. */
+export function Dialog({ title, subtitle, wide, footer, onSubmit, onClose, children }: DialogProps): VNode {
+  const dialog = useRef<HTMLDialogElement>(null)
+  useLayoutEffect(() => {
+    const opener = document.activeElement as HTMLElement | null
+    dialog.current!.showModal()
+    return () => queueMicrotask(() => opener?.focus())
+  }, [])
+  const submit = (event: Event): void => {
+    event.preventDefault()
+    onSubmit?.()
+  }
+  return (
+    <dialog ref={dialog} class={wide ? 'wide' : undefined} aria-label={title} onClose={onClose}>
+      <form onSubmit={submit}>
+        <header>
+          <div>
+            <h2>{title}</h2>
+            {subtitle && <p>{subtitle}</p>}
+          </div>
+          <button type="button" class="button quiet" aria-label="Dismiss" onClick={onClose}>
+            <Icon name="cross" />
+          </button>
+        </header>
+        <div class="dialog-body">{children}</div>
+        {footer && <footer>{footer}</footer>}
+      </form>
+    </dialog>
+  )
+}
