@@ -8,7 +8,7 @@ import { href } from '../location.js'
 import { Card, PageHeader } from '../parts/controls.js'
 import { Icon } from '../parts/icon.js'
 import { ClassBadge, type Fact, Facts, StateBadge } from '../parts/labels.js'
-import { Await } from '../parts/states.js'
+import { Await, Notice } from '../parts/states.js'
 import { Text } from '../parts/text.js'
 
 const DEEDS: Record<string, string> = {
@@ -121,6 +121,11 @@ function Details({ record }: { record: RecordDetail }): VNode {
   )
 }
 
+function hasUntriedCorrection({ state, audit }: RecordDetail): boolean {
+  const latest = audit.findLast(({ action }) => action === 'correct' || action === 'replay')
+  return state === 'PENDING_REVIEW' && latest?.action === 'correct'
+}
+
 function Content(page: RecordPage): VNode {
   const { record } = page
   const trail = [
@@ -148,6 +153,11 @@ function Content(page: RecordPage): VNode {
               <Text>{record.message}</Text>
             </code>
           </section>
+          {hasUntriedCorrection(record) && (
+            <Notice tone="info">
+              It has been corrected since that failure. Replay it to try revision {record.revision}.
+            </Notice>
+          )}
           <PayloadCard key={record.revision} record={record} />
           <AuditTrail record={record} />
         </div>

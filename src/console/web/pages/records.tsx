@@ -17,7 +17,7 @@ function GroupFacts({ group }: { group: Group }): VNode {
   const facts: Fact[] = [
     ['Last 24 hours', <Trend values={group.trend} failureClass={group.failure_class} />],
     ['Step', [group.stage, group.tag].filter(Boolean).join(' · ') || null],
-    ['Tenants', <Tenants group={group} shown={3} />],
+    ['Tenants', <Tenants group={group} shown={2} />],
     ['Owner', group.owner],
     ['First seen', <Ago time={group.first_seen} />],
     ['Last seen', <Ago time={group.last_seen} />],

@@ -66,7 +66,7 @@ export function TaskProgress({ task }: { task: Task }): VNode {
       )}
       {unproven > 0 && (
         <Notice tone="info">
-          The sink refused {number(unproven)} of those that would pass. Only a replay can show whether it still does.
+          The sink refused {number(unproven)} of these before. Only a replay can show whether it still does.
         </Notice>
       )}
       {isActive(task) && Date.now() - Date.parse(task.advanced_at) > STALL_MILLIS && (
