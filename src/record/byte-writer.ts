@@ -1,10 +1,19 @@
 /** Above this length, a call into the runtime beats a loop over the characters. */
-const LONG_TEXT = 72
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what JSON escapes
-const NEEDS_ESCAPE = /["\\\x00-\x1f\ud800-\udfff]/
+const LONG_TEXT = 40
+const FOUR_SPACES = 0x20202020
 
 /** 0 for each character that JSON takes as one byte, as it is. A look-up is twice as fast as the comparisons. */
 const IS_SPECIAL = new Uint8Array(0x10000).fill(1).fill(0, 0x20, 0x80).fill(1, 0x22, 0x23).fill(1, 0x5c, 0x5d)
+
+/** Looks for a control character, a quote or a backslash, four bytes at a time: only those borrow in a subtraction. */
+function needsEscapes(view: DataView, start: number, end: number): boolean {
+  let borrows = 0
+  for (let at = start; at < end; at += 4) {
+    const word = view.getInt32(at, true)
+    borrows |= ((word - 0x20202020) | ((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word
+  }
+  return (borrows & 0x80808080) !== 0
+}
 
 /** Constant bytes, packed so that they are copied eight at a time. */
 export class Packed {
@@ -70,7 +79,7 @@ export class ByteWriter {
     this.reserve(text.length)
     const { bytes } = this
     let at = this.length
-    for (let i = 0; i < text.length; i++) bytes[at++] = text.charCodeAt(i)
+    for (let i = 0; i < text.length; i++) bytes[at++] = String.prototype.charCodeAt.call(text, i)
     this.length = at
   }
 
@@ -80,20 +89,23 @@ export class ByteWriter {
   }
 
   /** A quoted JSON string. A lone surrogate is written as its escape, never replaced. */
-  string(text: string): void {
+  string(given: string): void {
+    // Strings come in many kinds inside V8. Written this way, it looks up neither `length` nor the method on each.
+    const text = `${given}`
     const count = text.length
     if (count > LONG_TEXT) {
-      this.longString(text)
+      this.longString(text, count)
       return
     }
     this.reserve(count + 2)
     const { bytes } = this
     let at = this.length
+    const isSpecial = IS_SPECIAL
     let special = 0
     bytes[at++] = 0x22
     for (let i = 0; i < count; i++) {
-      const code = text.charCodeAt(i)
-      special |= IS_SPECIAL[code]!
+      const code = String.prototype.charCodeAt.call(text, i)
+      special |= isSpecial[code]!
       bytes[at++] = code
     }
     bytes[at++] = 0x22
@@ -101,13 +113,18 @@ export class ByteWriter {
     else this.utf8(JSON.stringify(text))
   }
 
-  private longString(text: string): void {
-    if (NEEDS_ESCAPE.test(text)) {
+  private longString(text: string, count: number): void {
+    this.reserve(3 * count + 5)
+    const { bytes, view } = this
+    const start = this.length + 1
+    const end = start + bytes.write(text, start)
+    view.setInt32(end, FOUR_SPACES)
+    if (needsEscapes(view, start, end) || (end - start !== count && !text.isWellFormed())) {
       this.utf8(JSON.stringify(text))
       return
     }
-    this.byte(0x22)
-    this.utf8(text)
-    this.byte(0x22)
+    bytes[start - 1] = 0x22
+    bytes[end] = 0x22
+    this.length = end + 1
   }
 }

@@ -17,7 +17,7 @@ function plainNumber(text: string, points: 0 | 1): number {
   let digits = 0
   let scale = 0
   for (let at = start; at < length; at++) {
-    const code = text.charCodeAt(at)
+    const code = String.prototype.charCodeAt.call(text, at)
     if (code >= ZERO && code <= ZERO + 9) {
       digits = digits * 10 + (code - ZERO)
       scale *= 10

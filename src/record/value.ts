@@ -117,7 +117,8 @@ export function keysOf(fields: Fields): string[] {
 /** Java's `String.hashCode`. */
 export function hashOfText(text: string): number {
   let hash = 0
-  for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0
+  for (let i = 0, end = text.length; i < end; i++)
+    hash = (Math.imul(hash, 31) + String.prototype.charCodeAt.call(text, i)) | 0
   return hash
 }
 

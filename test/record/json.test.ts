@@ -189,3 +189,16 @@ describe("values left by users' code", () => {
     (value) => expect(jsonText({ value }).code).toBe('UnwritableValue'),
   )
 })
+
+it('any character at any place in a short or long string is written as JSON.stringify writes it', () => {
+  const characters = [...Array(256).keys(), 0x2028, 0xd800, 0xfffd].map((code) => String.fromCharCode(code))
+  for (const filler of ['!', 'é']) {
+    for (const before of [0, 1, 2, 3, 41, 42, 43, 44]) {
+      const texts = [...characters, '😀'].flatMap((character) => {
+        const start = filler.repeat(before) + character
+        return [start, start + filler.repeat(41)]
+      })
+      expect(jsonText(texts)).toBe(JSON.stringify(texts))
+    }
+  }
+})
