@@ -47,7 +47,9 @@ export const userAgentProcessor = defineProcessor({
     const wanted = new Set<string>(options.properties)
     const describe = (text: string): Fields => {
       const shape = options.ecs ? ecsShape(text, parse(text), options.extract_device_type) : flatShape(parse(text))
-      return Object.fromEntries(Object.entries(shape).filter(([key, value]) => value !== undefined && wanted.has(key)))
+      // Emptied and not left out, so that all results have one shape and are quick to copy.
+      for (const key in shape) if (!wanted.has(key)) shape[key] = undefined
+      return shape
     }
     const cached = memoize(describe, CACHED_AGENTS, LONGEST_CACHED_AGENT)
     return mapValue(options, (value) =>

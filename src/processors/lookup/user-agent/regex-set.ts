@@ -1,22 +1,24 @@
 import { type Need, needOf, nextTrigram, TRIGRAM_HASHES } from './trigrams.js'
 
-function trigramsIn(need: Need): number[] {
-  return typeof need === 'number' ? [need] : need.of.flatMap(trigramsIn)
+function countUses(need: Need, uses: Int32Array): void {
+  if (typeof need === 'number') uses[need]!++
+  else for (const part of need.of) countUses(part, uses)
 }
 
-/** Trigrams of which a matching text holds at least one, chosen to be rare. */
-function keysOf(need: Need, uses: ReadonlyMap<number, number>): number[] {
-  if (typeof need === 'number') return [need]
+/** Trigrams of which a matching text holds at least one, chosen to be rare. `cost` is their uses in all. */
+function keysOf(need: Need, uses: Int32Array): { keys: number[]; cost: number } {
+  if (typeof need === 'number') return { keys: [need], cost: uses[need]! }
   const choices = need.of.map((part) => keysOf(part, uses))
-  if (!need.all) return choices.flat()
-  const cost = (keys: number[]): number => keys.reduce((sum, key) => sum + uses.get(key)!, 0)
-  return choices.reduce((best, keys) => (cost(keys) < cost(best) ? keys : best))
+  if (need.all) return choices.reduce((best, next) => (next.cost < best.cost ? next : best))
+  return { keys: choices.flatMap(({ keys }) => keys), cost: choices.reduce((sum, { cost }) => sum + cost, 0) }
 }
 
 /** Finds the first of many regexes to match a text, running only those whose literal parts the text holds. */
 export class RegexSet {
   private readonly needs: (Need | undefined)[]
-  private readonly byKey = new Map<number, number[]>()
+  /** For each trigram, the place in `lists` of the regexes that it is a key of. The first list stays empty. */
+  private readonly listOf = new Int32Array(TRIGRAM_HASHES)
+  private readonly lists: number[][] = [[]]
   /** Marks hold the number of the search that set them, so they never need clearing. */
   private search = 0
   private readonly seen = new Int32Array(TRIGRAM_HASHES)
@@ -25,13 +27,14 @@ export class RegexSet {
   constructor(private readonly regexes: readonly RegExp[]) {
     this.needs = regexes.map(({ source }) => needOf(source))
     this.candidates = new Int32Array(regexes.length)
-    const uses = new Map<number, number>()
-    for (const trigram of this.needs.flatMap((need) => (need === undefined ? [] : trigramsIn(need)))) {
-      uses.set(trigram, (uses.get(trigram) ?? 0) + 1)
-    }
+    const uses = new Int32Array(TRIGRAM_HASHES)
+    for (const need of this.needs) if (need !== undefined) countUses(need, uses)
     this.needs.forEach((need, index) => {
       if (need === undefined) return
-      for (const key of new Set(keysOf(need, uses))) this.byKey.set(key, [...(this.byKey.get(key) ?? []), index])
+      for (const key of keysOf(need, uses).keys) {
+        this.listOf[key] ||= this.lists.push([]) - 1
+        this.lists[this.listOf[key]]!.push(index)
+      }
     })
   }
 
@@ -42,18 +45,18 @@ export class RegexSet {
   }
 
   first(text: string): { index: number; match: RegExpExecArray } | undefined {
-    const { seen, candidates, needs } = this
-    this.search = (this.search + 1) | 0
+    const { seen, candidates, needs, listOf, lists } = this
+    const search = (this.search + 1) | 0
+    this.search = search
     let trigram = 0
-    for (let at = 0; at < text.length; at++) {
-      trigram = nextTrigram(trigram, text.charCodeAt(at))
-      seen[trigram] = this.search
-      const keyed = this.byKey.get(trigram)
-      if (keyed !== undefined) for (const index of keyed) candidates[index] = this.search
+    for (let at = 0, end = text.length; at < end; at++) {
+      trigram = nextTrigram(trigram, String.prototype.charCodeAt.call(text, at))
+      seen[trigram] = search
+      if (listOf[trigram] !== 0) for (const index of lists[listOf[trigram]!]!) candidates[index] = search
     }
     for (let index = 0; index < needs.length; index++) {
       const need = needs[index]
-      if (need !== undefined && (candidates[index] !== this.search || !this.holds(need))) continue
+      if (need !== undefined && (candidates[index] !== search || !this.holds(need))) continue
       const match = this.regexes[index]!.exec(text)
       if (match !== null) return { index, match }
     }
