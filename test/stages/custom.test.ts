@@ -3,11 +3,12 @@ import { describe, expect, test } from 'vitest'
 import { customSink } from '../../src/flow/sink.js'
 import { invalid } from '../../src/record/failure.js'
 import { jsonText } from '../../src/record/json-writer.js'
+import { blameFor } from '../../src/stages/custom/blame.js'
 import { loadCustomStages } from '../../src/stages/custom/load.js'
 import { customStageOptions } from '../../src/stages/custom/options.js'
 import { customStage } from '../../src/stages/custom/stage.js'
 import { parse } from '../../src/stages/parse.js'
-import { until, workspace } from '../support/cli.js'
+import { lazaret, until, workspace } from '../support/cli.js'
 import { ListSource, runTopology, startTopology } from '../support/topology.js'
 
 const numbered = (count) => Array.from({ length: count }, (_, n) => ({ n }))
@@ -153,6 +154,66 @@ describe('outages', () => {
       expect(calls).toEqual(numbered(1000).map(({ n }) => n))
     },
   )
+
+  test.each([
+    ['throws at once', ({ card }) => void card.length],
+    ['has a check that passes', async ({ card }) => void card.length, () => true],
+  ])('a long run of bad records is no outage for a stage that %s', async (_name, run, healthy) => {
+    const topology = start([...numbered(1000), { card: 'a' }], { run, healthy })
+    expect((await topology.done).totals).toMatchObject({ delivered: 1, quarantined: 1000 })
+    expect(topology.source.ledger.log.lines).toEqual([])
+  })
+
+  test('failures that show no outage are tried in growing rounds, so the records behind them get through', async () => {
+    const calls = []
+    const run = async ({ n }) => {
+      calls.push(n)
+      if (n < 60) throw new Error('no such card')
+    }
+    const { totals } = await start(numbered(70), { run }).done
+    expect(totals).toMatchObject({ delivered: 10, quarantined: 60 })
+    expect(calls).toEqual(numbered(70).map(({ n }) => n))
+  })
+
+  test("one tenant's run of stalled calls does not hold back the others", async () => {
+    const records = numbered(62).map(({ n }) => ({ tenant: n % 61 === 0 ? 'sound' : 'stalled' }))
+    const run = ({ tenant }) => (tenant === 'stalled' ? never() : undefined)
+    const { totals } = await start(records, { run, timeout: 100 }, { tenant_field: 'tenant' }).done
+    expect(totals).toMatchObject({ delivered: 2, quarantined: 60 })
+  })
+
+  test('stalled calls of several tenants are an outage', async () => {
+    const records = numbered(1000).map(({ n }) => ({ n, tenant: `t${n % 2}` }))
+    const run = ({ n }) => (n < 2 ? undefined : never())
+    const topology = start(records, { run, timeout: 50, concurrency: 4 }, { tenant_field: 'tenant' })
+    await until(() => topology.source.ledger.health.outages.size > 0)
+    await sleep(1500)
+    expect(topology.letters.length).toBeLessThan(30)
+    topology.source.destroy()
+    await expect(topology.done).rejects.toThrow()
+  })
+
+  test.each([
+    [new TypeError('fetch failed', { cause: { code: 'ECONNREFUSED' } }), 'dependency'],
+    [new DOMException('too slow', 'TimeoutError'), 'dependency'],
+    [Object.assign(new Error('no'), { status: 503 }), 'dependency'],
+    [new Error('Request failed with status code 502'), 'dependency'],
+    [new Error('Connection is closed.'), 'dependency'],
+    [new Error('amount 500 is over the limit'), 'unclear'],
+    [new TypeError("Cannot read properties of undefined (reading 'connection')"), 'unclear'],
+    [Object.assign(new Error('no'), { status: 404 }), 'unclear'],
+  ])('%s points to: %s', (error, blame) => expect(blameFor(error, true)).toBe(blame))
+})
+
+test('a promise that a stage leaves behind neither ends the process nor reaches the log', async () => {
+  const dir = workspace({
+    'careless.mjs': 'export default (doc) => { Promise.reject(new Error(doc.message)) }',
+    'lazaret.yaml': { source: { type: 'stdin' }, stages: [{ module: 'careless.mjs' }], sink: { type: 'stdout' } },
+  })
+  const { status, stdout, stderr } = await lazaret(dir, ['run'], { input: 'secret\n' })
+  expect(stderr).toContain('nothing awaiting it')
+  expect(stderr).not.toContain('secret')
+  expect([status, stdout]).toEqual([0, '{"message":"secret"}\n'])
 })
 
 test('a stage loads from a module, or says why it cannot', async () => {

@@ -3,6 +3,7 @@ import type { Coordinates } from '../../record/origin.js'
 import { plainCopy } from '../../record/plain.js'
 import type { IngestRecord } from '../../record/record.js'
 import type { Fields } from '../../record/value.js'
+import { type Blame, blameFor } from './blame.js'
 import { adopt } from './document.js'
 
 export interface StageContext {
@@ -28,17 +29,18 @@ export type StageFunction<Doc = Record<string, unknown>> = (doc: Doc, context: S
 export type Outcome =
   | { kind: 'passed'; doc: Fields }
   | { kind: 'dropped' | 'unavailable' }
-  | { kind: 'rejected' | 'failed'; failure: Failure }
+  | { kind: 'rejected'; failure: Failure }
+  | { kind: 'failed'; failure: Failure; blame: Blame }
 
 const CODE = /^[A-Za-z]\w{0,63}$/
 
-function outcomeOfThrow(thrown: unknown): Outcome {
+function outcomeOfThrow(thrown: unknown, isAsync = false): Outcome {
   // A copy, because the stage may throw one object for many records.
   if (thrown instanceof Failure)
     return { kind: 'rejected', failure: new Failure(thrown.failureClass, thrown.code, thrown.message) }
   const text = thrown instanceof Error ? thrown.message : thrown
   const message = `the stage threw ${quoted(typeof text === 'string' ? text : typeof text)}`
-  return { kind: 'failed', failure: new Failure('UNKNOWN', 'StageError', message) }
+  return { kind: 'failed', failure: new Failure('UNKNOWN', 'StageError', message), blame: blameFor(thrown, isAsync) }
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
@@ -77,7 +79,7 @@ export class Call {
       }
       Promise.resolve(result).then(
         (value) => finish(() => this.outcomeOf(value, doc)),
-        (thrown) => finish(() => this.verdict ?? outcomeOfThrow(thrown)),
+        (thrown) => finish(() => this.verdict ?? outcomeOfThrow(thrown, true)),
       )
       this.isPending = true
     } catch (thrown) {
@@ -85,8 +87,8 @@ export class Call {
     }
   }
 
-  giveUp(code: string, message: string): void {
-    this.outcome = { kind: 'failed', failure: new Failure('TIMEOUT', code, message) }
+  giveUp(code: string, message: string, blame: Blame): void {
+    this.outcome = { kind: 'failed', failure: new Failure('TIMEOUT', code, message), blame }
     this.aborter ??= new AbortController()
     this.aborter.abort(new DOMException(message, 'TimeoutError'))
   }
@@ -97,8 +99,7 @@ export class Call {
     try {
       return { kind: 'passed', doc: adopt(result === undefined ? doc : result, this.record.doc) }
     } catch (thrown) {
-      // A stage that spoils every document is as broken as one that always throws.
-      return thrown instanceof Failure ? { kind: 'failed', failure: thrown } : outcomeOfThrow(thrown)
+      return thrown instanceof Failure ? { kind: 'failed', failure: thrown, blame: 'record' } : outcomeOfThrow(thrown)
     }
   }
 }

@@ -22,7 +22,7 @@ export interface Job {
 interface Started<J> {
   readonly job: J
   readonly call: Call
-  readonly turn: number
+  turn: number
   deadline: number
 }
 
@@ -33,7 +33,6 @@ const SLICE_MILLIS = 20
 export class Scheduler<J extends Job> {
   private waiting: J[] = []
   private next = 0
-  private turns = 0
   private readonly running = new Set<Started<J>>()
   private readonly breaker: Breaker
   /** Time for which the user's code held the thread. It does not count against the calls that were kept waiting. */
@@ -50,7 +49,7 @@ export class Scheduler<J extends Job> {
     private readonly onOutcome: (job: J, outcome?: Outcome) => void,
     private readonly onProgress: () => void,
   ) {
-    this.breaker = new Breaker(`stage ${code.name}`, code.pause_after, health)
+    this.breaker = new Breaker(`stage ${code.name}`, code.pause_after, code.healthy !== undefined, health)
   }
 
   get isBusy(): boolean {
@@ -66,7 +65,7 @@ export class Scheduler<J extends Job> {
   close(): void {
     this.isClosed = true
     clearTimeout(this.timer)
-    for (const { call } of this.running) call.giveUp('Stopped', 'the topology has stopped')
+    for (const { call } of this.running) call.giveUp('Stopped', 'the topology has stopped', 'unclear')
   }
 
   private readonly wake = (): void => {
@@ -82,35 +81,30 @@ export class Scheduler<J extends Job> {
     const now = performance.now() - this.heldMillis
     for (const started of this.running) {
       if (started.call.outcome === undefined && started.deadline <= now)
-        started.call.giveUp('DeadlineExceeded', `ran past its timeout of ${this.code.timeout} ms`)
+        started.call.giveUp('DeadlineExceeded', `ran past its timeout of ${this.code.timeout} ms`, 'dependency')
       if (started.call.outcome !== undefined) this.finish(started)
     }
     while (this.waiting[this.next]?.record.receipt.abandoned) this.onOutcome(this.waiting[this.next++]!)
-    const { trialAt } = this.breaker
-    if (trialAt === undefined) this.startSome(this.code.concurrency - this.running.size, Number.POSITIVE_INFINITY)
-    else if (this.mayTry && performance.now() >= trialAt) {
-      if (this.healthCheck === undefined) this.startSome(1, 1)
-      else void this.check(this.healthCheck)
-    }
+    this.startSome(this.code.concurrency - this.running.size, this.breaker.allowance)
+    if (this.mayCheck && performance.now() >= this.breaker.trialAt!) void this.check(this.code.healthy!)
     this.onProgress()
     this.planNextStep()
   }
 
-  private get healthCheck(): UserCode['healthy'] {
-    return this.breaker.trialRisksRecord ? this.code.healthy : undefined
-  }
-
-  private get mayTry(): boolean {
-    return this.running.size === 0 && !this.isChecking && (this.isBusy || this.healthCheck !== undefined)
+  private get mayCheck(): boolean {
+    return this.breaker.wantsCheck && !this.isChecking
   }
 
   private planNextStep(): void {
     clearTimeout(this.timer)
-    const { trialAt } = this.breaker
+    const now = performance.now()
+    const { trialAt = now, allowance, wantsCheck } = this.breaker
+    const hasWork = this.isBusy && this.running.size < this.code.concurrency
     const [oldest] = this.running
-    if (trialAt === undefined && this.isBusy && this.running.size < this.code.concurrency) this.wake()
-    else if (oldest !== undefined) this.wakeAt(oldest.deadline + this.heldMillis)
-    else if (trialAt !== undefined && this.mayTry) this.wakeAt(trialAt)
+    const times = oldest === undefined ? [] : [oldest.deadline + this.heldMillis]
+    if (this.mayCheck || (hasWork && !wantsCheck && trialAt > now)) times.push(trialAt)
+    if (hasWork && allowance > 0) this.wake()
+    else if (times.length > 0) this.wakeAt(Math.min(...times))
   }
 
   private wakeAt(time: number): void {
@@ -118,7 +112,7 @@ export class Scheduler<J extends Job> {
   }
 
   private startSome(freeSlots: number, most: number): void {
-    if (freeSlots <= 0 || !this.isBusy) return
+    if (freeSlots <= 0 || most <= 0 || !this.isBusy) return
     const { run, options, timeout, budget, pause_after } = this.code
     const limit = Math.min(timeout, budget)
     const slice: Started<J>[] = []
@@ -130,22 +124,24 @@ export class Scheduler<J extends Job> {
         const job = this.waiting[this.next + slice.length]
         if (job === undefined || job.record.receipt.abandoned) return
         const call = new Call(job.record)
-        slice.push({ job, call, turn: this.turns + slice.length, deadline: 0 })
+        slice.push({ job, call, turn: 0, deadline: 0 })
         call.start(run, options, this.wake)
-        if (call.isPending) free--
-        else failures = call.outcome!.kind === 'failed' ? failures + 1 : 0
-        if (failures >= pause_after || call.outcome?.kind === 'unavailable') return
+        const { outcome } = call
+        if (outcome === undefined) free--
+        else if (outcome.kind === 'unavailable') return
+        else if (outcome.kind !== 'failed') failures = 0
+        else if (outcome.blame !== 'record' && ++failures >= pause_after) return
       }
     })
     this.next += slice.length
-    this.turns += slice.length
     this.heldMillis += performance.now() - begin
+    for (const started of slice) started.turn = this.breaker.started()
     for (const started of slice) {
       const { call } = started
       started.deadline = performance.now() - this.heldMillis + timeout
       if (call.isPending) this.running.add(started)
       else {
-        if (call.outcome === undefined) call.giveUp('BudgetExceeded', `held the thread for over ${limit} ms`)
+        if (call.outcome === undefined) call.giveUp('BudgetExceeded', `held the thread for over ${limit} ms`, 'unclear')
         this.finish(started)
       }
     }
@@ -156,13 +152,14 @@ export class Scheduler<J extends Job> {
     const outcome = call.outcome!
     this.running.delete(started)
     if (outcome.kind === 'unavailable') {
-      this.breaker.unavailable(turn, this.turns - 1)
+      this.breaker.unavailable(turn)
       this.add([job])
       this.waiting.sort((a, b) => a.place - b.place)
       return
     }
-    if (outcome.kind === 'failed') this.breaker.failed(turn, this.turns - 1)
-    else this.breaker.answered(turn)
+    const tenant = job.record.receipt.ledger.identity.tenantOf(job.record)
+    if (outcome.kind === 'failed') this.breaker.failed(turn, tenant, outcome.blame)
+    else this.breaker.answered(turn, tenant)
     this.onOutcome(job, outcome)
   }
 

@@ -1,6 +1,6 @@
 import { Transform, type TransformCallback } from 'node:stream'
 import { z } from 'zod'
-import type { Batch } from '../../flow/batch.js'
+import { type Batch, misuseOf } from '../../flow/batch.js'
 import { highWaterMark } from '../../flow/options.js'
 import { IN_FLIGHT } from '../../record/receipt.js'
 import { parseOptions } from '../../support/options.js'
@@ -48,6 +48,8 @@ class CustomStage extends Transform {
   }
 
   override _transform(batch: Batch, _encoding: string, done: TransformCallback): void {
+    const misuse = misuseOf(batch, this.code.name)
+    if (misuse !== undefined) return void done(misuse)
     this.scheduler ??= new Scheduler<BatchJob>(
       this.code,
       batch.ledger.health,
