@@ -141,6 +141,8 @@ describe('a registry', () => {
       const found = ENTRIES[url.split('?')[0]]
       if (state.fault) response.writeHead(state.fault).end('<html>')
       else if (headers.authorization !== `Basic ${btoa('user:pass')}`) response.writeHead(401).end()
+      else if (state.visible && url === '/subjects') response.end(JSON.stringify(state.visible))
+      else if (state.visible && !found) response.writeHead(403).end('{"error_code":40301}')
       else response.writeHead(found ? 200 : 404).end(JSON.stringify(found ?? { error_code: 40403 }))
     })
     onTestFinished(() => server.close().closeAllConnections())
@@ -181,6 +183,15 @@ describe('a registry', () => {
     await until(() => source.ledger.health.outages.size > 0)
     state.fault = undefined
     expect((await done).totals).toMatchObject({ delivered: 1, quarantined: 0 })
+  })
+
+  test('with access rules denies an unknown id, which stops the run only if the account may read nothing', async () => {
+    const state = await registry()
+    const start = () => run({ registry: { url: state.url, ...login } }, [framed(9), framed(1)], 1).done
+    state.visible = ['leaf']
+    expect(await start()).toMatchObject({ docs: [{ n: 1 }], letters: [{ code: 'UnknownSchema' }] })
+    state.visible = []
+    await expect(start()).rejects.toThrow(AuthError)
   })
 
   test('that refuses our credentials stops the run', async () => {

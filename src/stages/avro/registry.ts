@@ -88,12 +88,22 @@ export class Registry {
     }
     if (status === 404 && NOT_FOUND.has(body.error_code)) return undefined
     // A registry with access rules answers an id that does not exist like this, and a record must not stop the run.
-    if (status === 403 && this.hasBeenAdmitted && body.error_code === 40_301) return undefined
+    if (status === 403 && body.error_code === 40_301 && (await this.isAdmitted(signal))) return undefined
     if (status === 401 || status === 403)
       throw new AuthError(`the schema registry refused our credentials (${status}); check source.avro.registry`)
     throw new Error(
       status >= 429 ? `it answered ${status}` : `it answered ${status}, and not as a registry does; check its url`,
     )
+  }
+
+  /** Whether this account may read any schema. After a restart, the bad record is the first to be read. */
+  private async isAdmitted(signal: AbortSignal): Promise<boolean> {
+    if (this.hasBeenAdmitted) return true
+    const { status, text } = await this.get('/subjects', signal)
+    if (status >= 429) throw new Error(`it answered ${status}`)
+    const subjects = parseJson(text)
+    this.hasBeenAdmitted ||= status === 200 && Array.isArray(subjects) && subjects.length > 0
+    return this.hasBeenAdmitted
   }
 
   private async get(path: string, stopping: AbortSignal): Promise<{ status: number; text: string }> {
