@@ -32,6 +32,8 @@ export function secureContextOf({ tls: settings }: ConnectionOptions): SecureCon
 export interface Overrides {
   /** A version that kafkajs lacks. The response is `undefined` from a broker that lacks it too. */
   version?: number
+  /** With `version`, a request that kafkajs lacks, whose response has the shape of the named one's. */
+  apiKey?: number
   encode?: Exchange['request']['encode']
   decode?(bytes: Buffer, version: number): unknown
 }
@@ -76,17 +78,17 @@ export class Connection {
   }
 
   /** Error codes are left in the response, so that one partition's error does not hide the others' results. */
-  async request<Response>(api: Api, fields: object, { version, encode, decode }: Overrides = {}): Promise<Response> {
+  async request<Response>(api: Api, fields: object, overrides: Overrides = {}): Promise<Response> {
+    const { version, encode, decode, apiKey = kafkajs.apiKeys()[api] } = overrides
     try {
       const { requests, lookup } = kafkajs.protocol()
       const versions = await this.versions
-      const apiKey = kafkajs.apiKeys()[api]
-      if (version !== undefined && version > versions[apiKey]!.maxVersion) return undefined as Response
-      const exchange = lookup(versions)(apiKey, requests[api])(fields)
+      if (version !== undefined && version > (versions[apiKey]?.maxVersion ?? -1)) return undefined as Response
+      const exchange = lookup(versions)(kafkajs.apiKeys()[api], requests[api])(fields)
       const { request, response } = exchange
       return (await this.raw.send({
         ...exchange,
-        request: { ...request, apiVersion: version ?? request.apiVersion, encode: encode ?? request.encode },
+        request: { ...request, apiKey, apiVersion: version ?? request.apiVersion, encode: encode ?? request.encode },
         response: {
           decode: decode ? async (bytes) => decode(bytes, request.apiVersion) : response.decode,
           parse: async (decoded) => decoded,

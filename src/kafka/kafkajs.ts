@@ -8,6 +8,7 @@ import { lazyPackage } from '../support/lazy.js'
 
 export interface Encoder {
   readonly buffer: Buffer
+  writeInt8(value: number): Encoder
   writeInt16(value: number): Encoder
   writeInt32(value: number): Encoder
   writeString(value: string | null): Encoder
@@ -32,7 +33,7 @@ export interface Decoder {
 
 /** One version of one request, with the reader of its response. */
 export interface Exchange {
-  request: { apiVersion: number; encode(): Promise<Encoder> }
+  request: { apiKey: number; apiVersion: number; encode(): Promise<Encoder> }
   response: { decode(bytes: Buffer): Promise<unknown>; parse(decoded: unknown): Promise<unknown> }
   requestTimeout?: number
 }
@@ -61,6 +62,7 @@ interface RawConnectionOptions {
 }
 
 export type Api =
+  | 'AlterConfigs'
   | 'ApiVersions'
   | 'CreateTopics'
   | 'DescribeConfigs'

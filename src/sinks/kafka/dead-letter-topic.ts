@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import type { Cluster } from '../../kafka/cluster.js'
 import { CODE, check, codeName, isDenial, isOneOf } from '../../kafka/errors.js'
-import { createTopic, topicSettings } from '../../kafka/topics.js'
+import { alterTopic, createTopic, topicSettings } from '../../kafka/topics.js'
 import { ConfigError } from '../../support/errors.js'
 import type { Logger } from '../../support/log.js'
 import type { kafkaDeadLetterOptions } from './options.js'
@@ -52,12 +52,23 @@ export async function secureTopic(cluster: Cluster, topic: string, options: Opti
   }
   const settings = await topicSettings(cluster, topic, Object.keys(KEEP_FOR_EVER))
   const fix = `run kafka-configs.sh --alter --topic ${topic} --add-config ${KEEP_FOR_EVER_TEXT}`
-  if (settings?.get('cleanup.policy')?.includes('compact'))
+  if (settings?.get('cleanup.policy')?.value.includes('compact'))
     throw new ConfigError(`dead-letter topic ${topic} is compacted, which loses dead letters that share a key; ${fix}`)
-  const limit = LIMITS.find((name) => Number(settings?.get(name)) >= 0)
-  if (settings !== undefined && limit === undefined) return
+  const limits = LIMITS.filter((name) => Number(settings?.get(name)?.value) >= 0)
+  if (settings !== undefined && limits.length === 0) return
+  const found = limits.map((name) => `${name}=${settings!.get(name)!.value}`).join()
+  // A limit that someone chose for this topic is theirs to lift.
+  const mayLift =
+    settings !== undefined && !options.allow_expiry && limits.every((name) => settings.get(name)!.isInherited)
+  if (mayLift && (await alterTopic(cluster, topic, Object.fromEntries(limits.map((name) => [name, '-1']))))) {
+    log.warn(
+      { topic },
+      `dead-letter topic ${topic} had the brokers' default of ${found}; its retention is now unlimited`,
+    )
+    return
+  }
   const problem = settings
-    ? `dead-letter topic ${topic} has ${limit}=${settings.get(limit!)}, so dead letters can expire unseen; ${fix}`
+    ? `dead-letter topic ${topic} has ${found}, so dead letters can expire unseen; ${fix}`
     : `the retention of dead-letter topic ${topic} cannot be checked; grant this account DescribeConfigs on it`
   if (!options.allow_expiry) throw new ConfigError(`${problem}, or set dead_letter.allow_expiry`)
   log.warn({ topic }, problem)

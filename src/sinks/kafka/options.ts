@@ -29,7 +29,7 @@ export const kafkaDeadLetterOptions = inheritedConnection.extend({
   allow_expiry: z
     .boolean()
     .default(false)
-    .describe('Accept an existing topic whose retention is limited or cannot be checked.'),
+    .describe('Accept an existing topic as it is, even if its retention is limited or cannot be checked.'),
   group: z
     .string()
     .min(1)

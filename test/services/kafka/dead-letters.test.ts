@@ -78,7 +78,7 @@ test('creates a topic that never expires, and writes the original with the heade
 test('refuses at the start a topic that would lose dead letters', async () => {
   const kafka = kafkaAt()
   const topic = await kafka.topic()
-  const expiring = await kafka.topic()
+  const expiring = await kafka.topic({ settings: { 'retention.ms': 604_800_000 } })
   const compacted = await kafka.topic({ settings: { ...KEEP_FOR_EVER, 'cleanup.policy': 'compact' } })
   const capped = await kafka.topic({ settings: { ...KEEP_FOR_EVER, 'retention.bytes': 1e9 } })
   await expect(quarantine(kafka, topic, 1, { topic: expiring })).rejects.toThrow(/retention.ms=604800000.*--alter/)
@@ -87,6 +87,24 @@ test('refuses at the start a topic that would lose dead letters', async () => {
   await kafka.write(topic, ['{'])
   const log = await quarantine(kafka, topic, 1, { topic: expiring, allow_expiry: true })
   expect(log.filter(({ level }) => level === 'warn')).toMatchObject([{ topic: expiring }])
+})
+
+test("lifts a retention that is only the brokers' default, and keeps the topic's other settings", async () => {
+  const kafka = kafkaAt()
+  const topic = await kafka.topic()
+  const name = await kafka.topic({ name: `${topic}.dlq`, settings: { 'max.message.bytes': 5000 } })
+  const values = async () => {
+    const resources = [{ type: 2, name, configNames: ['max.message.bytes', 'retention.ms'] }]
+    const described = await kafka.admin((admin) => admin.describeConfigs({ resources }))
+    return described.resources[0].configEntries.map(({ configValue }) => configValue).sort()
+  }
+  await kafka.write(topic, ['{'])
+  await quarantine(kafka, topic, 1, { allow_expiry: true })
+  expect(await values()).toEqual(['5000', '604800000'])
+  const log = await quarantine(kafka, topic, 1)
+  expect(log.filter(({ level }) => level === 'warn')).toMatchObject([{ topic: name }])
+  await until(async () => (await values())[0] === '-1')
+  expect(await values()).toEqual(['-1', '5000'])
 })
 
 test('sends edge failures to their own topic, and encrypts with a key', async () => {
