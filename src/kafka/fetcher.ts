@@ -172,7 +172,8 @@ export class Fetcher<Reading extends Cursor> {
           : `${name} no longer reaches offset ${offset}, so it was truncated or recreated; reading it again from ${earliest}`,
       )
     cursor.offset = earliest
-    cursor.start ??= earliest
+    // A start beyond the end would be committed in place of the true position.
+    cursor.start = Math.min(cursor.start ?? earliest, earliest)
     this.queue.push({ cursor, reader: new BatchReader(Buffer.alloc(0), earliest), size: 0 })
   }
 

@@ -62,6 +62,11 @@ export function configuredKafkaSource(
   settings: z.input<typeof sourceSettings>,
 ): Source {
   const tombstones = options.tombstones ?? (config.sink.type === 'kafka' ? 'delete' : 'quarantine')
+  const indexes = config.sink.type === 'elasticsearch' || config.sink.type === 'opensearch'
+  if (tombstones === 'delete' && indexes && config.id_field === undefined && config.pipeline === undefined)
+    throw new ConfigError('no document has its key for an id, so none would be deleted; set id_field: _kafka.key', [
+      'tombstones',
+    ])
   return kafkaSource({ ...options, tombstones, ...settings })
 }
 

@@ -65,7 +65,8 @@ export class KafkaOrigin implements Origin {
     private readonly identity: PartitionIdentity,
     private readonly messages: Messages,
     readonly format: Format,
-    private readonly deletes: boolean,
+    /** What names the document that a tombstone deletes, if it deletes one. */
+    private readonly deletesBy: 'key' | 'id_field' | false,
   ) {
     const { size, rows, data } = messages
     this.size = size
@@ -114,8 +115,9 @@ export class KafkaOrigin implements Origin {
 
   /** A tombstone with no key names nothing to delete, so it is quarantined. */
   requested(slot: number): Requested | undefined {
-    const key = this.deletes && this.messages.isTombstone(slot) ? this.key(slot) : null
-    return key === null ? undefined : { action: 'delete', id: isUtf8(key) ? key.toString() : undefined }
+    const key = this.deletesBy && this.messages.isTombstone(slot) ? this.key(slot) : null
+    if (key === null) return undefined
+    return { action: 'delete', id: this.deletesBy === 'key' && isUtf8(key) ? key.toString() : undefined }
   }
 
   traceparent(slot: number): string | undefined {

@@ -139,7 +139,10 @@ class KafkaSource extends Source {
   }
 
   private originOf(lane: PartitionLane, messages: Messages): KafkaOrigin {
-    return new KafkaOrigin(lane.identity, messages, this.options.format, this.options.tombstones === 'delete')
+    const { format, tombstones, id_field } = this.options
+    // A tombstone has no fields, but it has a key and headers as its document did.
+    const deletesBy = id_field?.every((name) => name.startsWith('_kafka.')) ? 'id_field' : 'key'
+    return new KafkaOrigin(lane.identity, messages, format, tombstones === 'delete' && deletesBy)
   }
 
   private dropTombstones(lane: PartitionLane, messages: Messages): Messages {

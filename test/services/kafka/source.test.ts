@@ -190,6 +190,26 @@ test('reports offsets lost to retention, and goes on from the earliest that is l
   expect(newcomer.log.lines.filter(({ level }) => level === 'error')).toEqual([])
 })
 
+test('after an offset beyond the end, commits what it has read again and no more', async () => {
+  const kafka = kafkaAt()
+  const [topic, group] = [await kafka.topic(), uniqueName('group')]
+  await kafka.write(topic, numbered(3))
+  await kafka.commit(group, topic, 1000)
+  expect((await kafka.consume(topic, { group }).finish(3)).docs).toEqual(numbered(3))
+  expect(await kafka.committed(group, topic)).toEqual([3])
+})
+
+test.each([
+  [['_kafka.headers.tenant', '_kafka.key'], 'acme:k'],
+  ['_kafka.headers.tenant', 'acme'],
+  ['event_id', 'k'],
+])('with id_field %s, a tombstone deletes the id that its document was given', async (id_field, id) => {
+  const kafka = kafkaAt()
+  const topic = await kafka.topic()
+  await kafka.write(topic, [{ event_id: 'k' }, null], () => ({ key: 'k', headers: [['tenant', 'acme']] }))
+  expect((await kafka.consume(topic, { id_field, tombstones: 'delete' }).finish(2)).ids).toEqual([id, id])
+})
+
 test('waits for a missing topic; ids are the same for any reader, and new when the topic is recreated', async () => {
   const kafka = kafkaAt()
   const name = uniqueName('test')
