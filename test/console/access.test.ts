@@ -83,3 +83,10 @@ it('opens a browser on its own address', async () => {
   await until(() => existsSync(`${browser}.url`))
   expect(readFileSync(`${browser}.url`, 'utf8')).toBe(`${url}\n`)
 })
+
+it('needs a config, even where a run has left records', async () => {
+  const dir = workspace({ '.lazaret/dead-letters/.keep': '' })
+  const { status, stderr } = await lazaret(dir, ['recover'])
+  expect([status, stderr]).toEqual([2, expect.stringContaining('name a config with --config')])
+  expect(existsSync(join(dir, '.lazaret', 'recovery.db'))).toBe(false)
+})

@@ -3,11 +3,12 @@ import { type ConsoleServer, serveConsole } from '../../console/server.js'
 import { startRecoveryService } from '../../recovery/service.js'
 import { type RecoveryTelemetry, watchRecovery } from '../../telemetry/recovery.js'
 import type { RecoverFlags } from '../commands/recovery.js'
-import { onStopSignal, withConfig } from '../context.js'
-import { printJson, recoveryConfig } from './triage.js'
+import { configOf, onStopSignal, withConfig } from '../context.js'
+import { printJson } from './triage.js'
 
+/** Unlike `dlq`, it needs a config: it removes the files that it has imported, so it must not guess the store. */
 export function recover(flags: RecoverFlags): Promise<void> {
-  return withConfig(recoveryConfig(flags), async (config, log) => {
+  return withConfig(configOf(flags), async (config, log) => {
     const service = await startRecoveryService(config, log)
     let stopListening = (): void => {}
     const signalled = new Promise<void>((resolve) => {
