@@ -76,6 +76,14 @@ describe('timestamps', () => {
   })
 })
 
+test('a field is found in lists of objects and under dotted keys, as a mapping finds it', async () => {
+  const [local, utc] = ['2026-09-11T08:00:00', '2026-09-11T06:00:00.000Z']
+  const shapes = (at) => [{ a: [{ b: { at: utc } }, { b: [{ at }] }] }, { 'a.b': { at } }, { a: { 'b.at': at } }]
+  const rules = { timestamps: 'a.b.at', timezone: '+02:00' }
+  expect(await outcomes(rules, shapes(local))).toEqual(shapes(utc))
+  expect(await outcomes(rules, shapes('soon'))).toEqual(Array(3).fill('InvalidTimestamp'))
+})
+
 test('required fields, addresses and size', async () => {
   const rules = { required: 'a.b', ip_addresses: 'client.ip', max_size: 60 }
   const good = { 'a.b': 0, client: { ip: ['::1', '10.0.0.1'] } }

@@ -2,7 +2,7 @@ import { Failure, invalid, quoted } from '../../record/failure.js'
 import { field } from '../../record/field.js'
 import { reader } from '../../record/identity.js'
 import type { IngestRecord } from '../../record/record.js'
-import { getKey, textOf, type Value } from '../../record/value.js'
+import { getKey, isFields, putKey, textOf, type Value } from '../../record/value.js'
 import { parseAddress } from '../../support/ip-address.js'
 import type { TimestampReader } from './timestamps.js'
 
@@ -35,17 +35,48 @@ function judgeEach(judge: Judge, value: Value, record: IngestRecord): Value | Fa
   return items.find((item) => item instanceof Failure) ?? (items as Value[])
 }
 
-/** Judges a field where it is present, and keeps what `judge` gives. A cluster reads the key `a.b` as that path too. */
+type Visit = (parent: Value | undefined, record: IngestRecord) => Failure | undefined
+
+/** Finds a field as a mapping does: under keys with dots in them, and in each object of a list. */
+function visitor(keys: readonly string[], judge: Judge): Visit {
+  const visits: Visit[] = []
+  for (let from = keys.length - 1; from >= 0; from--) {
+    const steps = keys
+      .slice(from)
+      .map((_, i) => ({ key: keys.slice(from, from + i + 1).join('.'), next: visits[from + i + 1] }))
+    const visit: Visit = (parent, record) => {
+      if (Array.isArray(parent)) {
+        for (const item of parent) {
+          const failure = visit(item, record)
+          if (failure !== undefined) return failure
+        }
+      } else if (isFields(parent)) {
+        for (const { key, next } of steps) {
+          const value = getKey(parent, key)
+          if (value === undefined) continue
+          const result = next === undefined ? judgeEach(judge, value, record) : next(value, record)
+          if (result instanceof Failure) return result
+          if (result !== undefined && result !== value) putKey(parent, key, result)
+        }
+      }
+      return undefined
+    }
+    visits[from] = visit
+  }
+  return visits[0]!
+}
+
+/** Metadata and list indexes, which only a processor's path can name. */
+const PROCESSOR_PATH = /^_(?:ingest|source)\.|\.\d+(?:\.|$)/
+
+/** Judges a field wherever it is present, and keeps what `judge` gives. */
 function valueCheck(path: string, judge: Judge): Check {
   const target = field(path)
-  const isDotted = path.includes('.')
+  if (path.includes('.') && !PROCESSOR_PATH.test(path)) {
+    const visit = visitor(path.split('.'), judge)
+    return (record) => visit(record.doc, record)
+  }
   return (record) => {
-    const flat = isDotted ? getKey(record.doc, path) : undefined
-    if (flat !== undefined) {
-      const result = judgeEach(judge, flat, record)
-      if (result instanceof Failure) return result
-      record.doc[path] = result
-    }
     const value = target.get(record) ?? null
     const result = judgeEach(judge, value, record)
     if (result instanceof Failure) return result
