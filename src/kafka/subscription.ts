@@ -36,7 +36,11 @@ export class Subscription {
     const { missing } = this
     for (const topic of this.topics) {
       if (missing.includes(topic))
-        health.down(`topic ${topic}`, 'it does not exist; create it, or correct source.topics')
+        health.down(
+          `topic ${topic}`,
+          'it does not exist; create it, or correct source.topics',
+          'it is read once it exists',
+        )
       else health.up(`topic ${topic}`)
     }
   }

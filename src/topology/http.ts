@@ -8,10 +8,11 @@ import { defaultLogger } from '../support/log.js'
 import { resourcesOf } from './processing.js'
 
 export function configuredHttpSource(
-  config: Config,
+  initial: Config,
   { type, max_record_size, ...options }: Extract<Config['source'], { type: 'http' }>,
   settings: SourceSettings,
 ): Source {
+  let config = initial
   // Read for each request, so that `_simulate` tries an edited pipeline before a reload puts it in force.
   const resources = (): Resources => {
     const main = config.pipeline === undefined ? [] : [readPipeline(config.pipeline)]
@@ -19,5 +20,10 @@ export function configuredHttpSource(
     const pipelines = new Map([...main.map(({ name, definition }) => [name, definition] as const), ...definitions])
     return { ...resourcesOf(config, settings.log ?? defaultLogger), pipelines }
   }
-  return httpSource({ ...options, ...settings, resources, budget: config.budget })
+  return httpSource({ ...options, ...settings, resources, budget: config.budget }).on(
+    'reconfigured',
+    (next: Config) => {
+      config = next
+    },
+  )
 }

@@ -56,11 +56,21 @@ function deadLetterPlan(config: Config): {
   return { options, connection, topics }
 }
 
+/** A misspelt name would be read as a field that no record has, and each would get a derived id. */
+function checkKafkaFields({ id_field = [], tenant_field }: Config): void {
+  for (const [key, names] of Object.entries({ id_field, tenant_field: [tenant_field ?? ''] })) {
+    const wrong = names.find((name) => /^_kafka\.(?!key$|headers\..)/.test(name))
+    if (wrong !== undefined)
+      throw new ConfigError(`it has no ${wrong} for ${key} to name; write _kafka.key or _kafka.headers.NAME`)
+  }
+}
+
 export function configuredKafkaSource(
   config: Config,
   { type, encoding, max_record_size, avro, ...options }: KafkaSourceConfig,
   settings: z.input<typeof sourceSettings>,
 ): Source {
+  checkKafkaFields(config)
   const tombstones = options.tombstones ?? (config.sink.type === 'kafka' ? 'delete' : 'quarantine')
   const indexes = config.sink.type === 'elasticsearch' || config.sink.type === 'opensearch'
   if (tombstones === 'delete' && indexes && config.id_field === undefined && config.pipeline === undefined)

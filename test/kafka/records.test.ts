@@ -97,7 +97,7 @@ test('a derived id is fixed for ever, and changes with each part of what identif
     const { content } = new BatchReader(batchOf([{ ...plain(value), key }], batch), 0).read(1)
     return new KafkaOrigin(new PartitionIdentity(cluster, { topic, partition }), content, 'json', false).derivedId(0)
   }
-  expect(idOf({})).toMatchInlineSnapshot(`"qC_2SiDqy0UL---------NM4--m1pEg"`)
+  expect(idOf({})).toMatchInlineSnapshot(`"kqC_2SiDqy0U---------NM4--m1pEg"`)
   const offsets = [1, 2 ** 30, 2 ** 32, 2 ** 52].map((offset) => ({ offset }))
   const times = [1, 2 ** 30].map((later) => ({ time: 1_800_000_000_000 + later }))
   const others = [{}, { cluster: 'd' }, { topic: 'u' }, { partition: 1 }, { value: 'w' }, { key: Buffer.alloc(0) }]

@@ -29,7 +29,8 @@ export class PartitionIdentity {
     readonly place: TopicPartition,
   ) {
     const digest = createHash('sha256').update(`${clusterId}:${partitionName(place)}`)
-    this.id.write(digest.digest('base64url').slice(0, PREFIX_LENGTH))
+    // The letter keeps a command line from reading an id as a flag.
+    this.id.write(`k${digest.digest('base64url')}`.slice(0, PREFIX_LENGTH))
   }
 
   /**

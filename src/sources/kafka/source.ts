@@ -40,7 +40,7 @@ class PartitionLane extends Lane<number> {
   stop(reason: string): boolean {
     const isNews = !this.isStopped
     this.isStopped = true
-    this.health.down(this.component, reason)
+    this.health.down(this.component, reason, 'the other partitions go on')
     return isNews
   }
 

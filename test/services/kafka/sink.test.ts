@@ -127,6 +127,16 @@ test('refuses to write to a topic that it reads', async () => {
   expect(await lazaret(dir, ['run'])).toMatchObject({ status: 2, stderr: expect.stringContaining('go round for ever') })
 })
 
+test.each([
+  [{}, { id_field: '_kafka.header.id' }, 'write _kafka.key or _kafka.headers.NAME'],
+  [{ tombstones: 'delete' }, {}, 'set id_field: _kafka.key'],
+])('refuses %j with %j, which would give the wrong ids', async (options, config, advice) => {
+  const source = { type: 'kafka', brokers: kafkaAt().brokers, topics: 'a', group: 'g', ...options }
+  const sink = { type: 'elasticsearch', url: process.env.OPENSEARCH_URL, index: 'unused' }
+  const dir = workspace({ 'lazaret.yaml': { source, sink, ...config } })
+  expect(await lazaret(dir, ['run'])).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) })
+})
+
 test('a member that is cut off for longer than its session gives up its work', async () => {
   const kafka = kafkaAt()
   const [from, to] = [await kafka.topic(), await kafka.topic()]
