@@ -1,13 +1,12 @@
 import { existsSync } from 'node:fs'
+import pino from 'pino'
 import { type LoadedConfig, loadConfig } from '../config/load.js'
 import type { Config } from '../config/schema.js'
 import { UsageError } from '../support/errors.js'
-import { lazy, lazyPackage } from '../support/lazy.js'
+import { lazy } from '../support/lazy.js'
 import type { Logger } from '../support/log.js'
 import type { CommonFlags } from './command.js'
 import { printable } from './terminal.js'
-
-const pino = lazyPackage<typeof import('pino')>('pino')
 
 export const DEFAULT_CONFIG = 'lazaret.yaml'
 
@@ -16,7 +15,7 @@ const LEVELS = ['debug', 'info', 'warn', 'error'] as const
 /** Sentences on a terminal, and pino's JSON anywhere else. Both go to stderr. `LAZARET_LOG` sets the lowest level. */
 export function cliLogger(): Logger {
   const lowest = LEVELS.find((level) => level === process.env.LAZARET_LOG) ?? 'info'
-  const json = lazy(() => pino().pino({ level: lowest }, pino().destination({ fd: 2, sync: true })))
+  const json = lazy(() => pino({ level: lowest }, pino.destination({ fd: 2, sync: true })))
   const method =
     (level: (typeof LEVELS)[number]): Logger['info'] =>
     (fields, message) => {

@@ -1,8 +1,8 @@
 import { dirname, resolve } from 'node:path'
+import { SourceDocument } from '../documents/document.js'
 import { Boxed, isFields, type Value } from '../record/value.js'
 import { ConfigError, type KeyPath, UsageError } from '../support/errors.js'
 import { parseOptions, withPathBase } from '../support/options.js'
-import { SourceDocument } from './document.js'
 import { type Config, configSchema } from './schema.js'
 
 /** A checked config, which still knows where each of its keys came from. */

@@ -1,11 +1,11 @@
 import { readdirSync, statSync } from 'node:fs'
 import { join, parse } from 'node:path'
+import { displayPath, SourceDocument } from '../documents/document.js'
 import { type CompiledPipeline, compilePipeline, NamedPipelineError } from '../pipeline/compile.js'
 import type { Resources } from '../pipeline/processor.js'
 import { catalog } from '../processors/catalog.js'
 import { isFields, type Value } from '../record/value.js'
 import { type KeyPath, UsageError } from '../support/errors.js'
-import { displayPath, SourceDocument } from './document.js'
 
 /** A pipeline definition, and its place in a file. */
 export interface PipelineFile {

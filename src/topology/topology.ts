@@ -69,6 +69,7 @@ export class Topology {
   replace(processing: Work, config: Config = this.config): void {
     this.processing.replace(processing)
     this.label(processing, config)
+    this.source.emit('reconfigured', config)
   }
 
   private label(work: Work, config: Config): void {
@@ -84,7 +85,9 @@ export async function buildTopology(config: Config, parts: TopologyParts): Promi
   try {
     const protection = protectionOf(config)
     const custom =
-      config.stages.length === 0 ? [] : await (await import('../stages/custom/load.js')).loadCustomStages(config.stages)
+      config.stages.length === 0
+        ? []
+        : await (await import('../stages/custom/load.js')).loadCustomStages(config.stages, log)
     const { source: configured } = config
     if (configured.type === 'kafka' && configured.format === 'avro') {
       // Built only to check it now, where otherwise a bad schema would show at the first record.

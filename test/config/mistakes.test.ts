@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, it, vi } from 'vitest'
-import { SourceDocument } from '../../src/config/document.js'
 import { loadConfig } from '../../src/config/load.js'
+import { SourceDocument } from '../../src/documents/document.js'
 import { jsonText } from '../../src/record/json-writer.js'
 import { lazaret, workspace } from '../support/cli.js'
 
@@ -50,6 +50,16 @@ describe('a mistake gets one sentence with its file, line and fix', () => {
       /^lazaret.yaml:8: retry.max_backoff: expected a number with a unit/,
     ],
     ['a tab', { 'lazaret.yaml': 'source:\n\ttype: file\n' }, /^lazaret.yaml:2: not valid YAML: Tabs/],
+    [
+      'a number out of range',
+      { 'lazaret.yaml': `${SOURCE}${SINK}high_water_mark: 0\n` },
+      /^lazaret.yaml:7: high_water_mark: Too small: expected number to be >=1/,
+    ],
+    [
+      'a word for a switch',
+      { 'lazaret.yaml': `${SOURCE}  follow: yes\n${SINK}` },
+      /^lazaret.yaml:4: source.follow: expected true or false/,
+    ],
     ['an empty config', { 'lazaret.yaml': '' }, /^lazaret.yaml:1: expected keys such as source and sink/],
     ['UTF-16', { 'lazaret.yaml': Buffer.from(`\ufeff${SOURCE}`, 'utf16le') }, /^lazaret.yaml: this file is not UTF-8/],
     ['no config', {}, /^there is no lazaret.yaml here/],
@@ -92,6 +102,12 @@ describe('files as people save them', () => {
   it('reads a byte-order mark and CRLF', () => {
     expect(read('p.json', '\ufeff{\r\n"a": 1\r\n}\r\n')).toBe('{"a":1}')
     expect(read('p.yaml', '\ufeffa: 1\r\nb: |\r\n  x\r\n  y\r\n')).toBe('{"a":1,"b":"x\\ny\\n"}')
+  })
+
+  it('keeps keys as they are spelt, and merges anchors', () => {
+    expect(read('p.yaml', 'x: &x { 007: a, 1.10: b }\ry: { <<: *x }\r')).toBe(
+      '{"x":{"007":"a","1.10":"b"},"y":{"007":"a","1.10":"b"}}',
+    )
   })
 
   it('keeps the type and digits of numbers in YAML', () => {
@@ -139,6 +155,17 @@ describe('run with flags alone', () => {
     expect(result.jsonLines()).toEqual([{ read: 2, delivered: 1, dropped: 0, quarantined: 1 }])
     expect(readFileSync(join(dir, 'out.jsonl'), 'utf8')).toBe('{"n":18.0}\n')
     expect(result.status).toBe(0)
+  })
+
+  it('reads lines that end in a carriage return alone', async () => {
+    const result = await lazaret(workspace({ 'mac.log': 'a\rb\r' }), ['run', '--input', 'mac.log', '--output', '-'])
+    expect(result.jsonLines()).toEqual([{ message: 'a' }, { message: 'b' }])
+  })
+
+  it('names the cause when a JSON array is given for JSON lines', async () => {
+    const dir = workspace({ 'in.jsonl': [{ a: 1 }] })
+    await lazaret(dir, ['run', '--input', 'in.jsonl', '--output', '-'])
+    expect((await lazaret(dir, ['dlq', 'groups'])).stdout).toContain('one object on one line')
   })
 
   it('works as a filter', async () => {

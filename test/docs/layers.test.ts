@@ -7,7 +7,7 @@ import { packagePath } from '../../src/support/package.js'
 const LAYERS = [
   ['support'],
   ['record', 'cluster', 'listener'],
-  ['languages', 'governance'],
+  ['languages', 'governance', 'documents'],
   ['pipeline', 'flow'],
   ['enrich', 'dead-letters', 'kafka'],
   ['processors'],

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path'
-import { displayPath } from '../../config/document.js'
+import { displayPath } from '../../documents/document.js'
 import { appendFixture, fixtureFrom } from '../../fixtures/add.js'
 import { differencesOf } from '../../fixtures/compare.js'
 import { readFixtures } from '../../fixtures/file.js'

@@ -4,7 +4,7 @@ import { defineProcessor } from '../../pipeline/processor.js'
 import { Failure, failed, quoted } from '../../record/failure.js'
 import { parseDouble, parseInteger, parseLong } from '../../record/number-text.js'
 import { double, float, long, textOf, type Value } from '../../record/value.js'
-import { mappingOptions, mapValue } from '../shared.js'
+import { mappingOptions, mapValue } from '../reading.js'
 
 const TYPES = ['integer', 'long', 'float', 'double', 'boolean', 'ip', 'string', 'auto'] as const
 

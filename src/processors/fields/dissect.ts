@@ -4,7 +4,7 @@ import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { field } from '../../record/field.js'
 import { generate, js } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
-import { ignoreMissing, sourceField, withString } from '../shared.js'
+import { ignoreMissing, sourceField, withString } from '../reading.js'
 
 export const dissectProcessor = defineProcessor({
   name: 'dissect',

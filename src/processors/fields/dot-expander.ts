@@ -3,7 +3,7 @@ import { defineProcessor } from '../../pipeline/processor.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
 import { MAX_PATH_DEPTH } from '../../record/field.js'
 import { type Fields, getKey, isFields, keysOf, putKey, removeKey, type Value } from '../../record/value.js'
-import { withValue, wrongType } from '../shared.js'
+import { withValue, wrongType } from '../reading.js'
 
 function expand(fields: Fields, key: string, override: boolean): Failure | undefined {
   const value = getKey(fields, key)

@@ -5,7 +5,7 @@ import { type Field, field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { type Fields, getKey, isFields, keysOf, putKey, textOf, type Value } from '../../record/value.js'
 import { under } from '../../support/errors.js'
-import { ignoreMissing, withValue, wrongType } from '../shared.js'
+import { ignoreMissing, withValue, wrongType } from '../reading.js'
 
 /** Runs `step` with `_ingest._value` set, and leaves what the step made of it in `results`. */
 function visit(step: Step, record: IngestRecord, item: Value, results: Value[]): Signal | undefined {

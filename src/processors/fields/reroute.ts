@@ -6,7 +6,7 @@ import { field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { getKey, putKey, textOf, type Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
-import { wrongType } from '../shared.js'
+import { wrongType } from '../reading.js'
 import { stringList } from './options.js'
 
 /** The parts of a data stream's name, in order. */

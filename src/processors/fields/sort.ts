@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { failed } from '../../record/failure.js'
 import { deepCopy, isNumber, numberKind, type Value } from '../../record/value.js'
-import { mapValue, sourceField, targetField, wrongType } from '../shared.js'
+import { mapValue, sourceField, targetField, wrongType } from '../reading.js'
 
 /** Java compares only values of one type, and an integer and a decimal are two. */
 function comparableType(value: Value): string | undefined {

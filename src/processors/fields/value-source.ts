@@ -6,7 +6,7 @@ import { field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { deepCopy, type Value } from '../../record/value.js'
 import { under } from '../../support/errors.js'
-import { missingField } from '../shared.js'
+import { missingField } from '../reading.js'
 import { anyValue, exactlyOne } from './options.js'
 
 /** The options by which `set` and `append` are given their value. */

@@ -5,7 +5,7 @@ import { field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { textOf, type Value } from '../../record/value.js'
 import { under } from '../../support/errors.js'
-import { missingField } from '../shared.js'
+import { missingField } from '../reading.js'
 import { addressIn } from './address.js'
 import { type Flow, flowHash, hasPorts, ICMP, ICMP_V6, icmpCounterpart, PROTOCOLS } from './flow-hash.js'
 

@@ -7,7 +7,7 @@ import { Failure, failed, quoted } from '../../record/failure.js'
 import { deepCopy, textOf } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { suggest } from '../../support/options.js'
-import { ignoreMissing, missingField } from '../shared.js'
+import { ignoreMissing, missingField } from '../reading.js'
 
 function namedPolicy(name: string | undefined, { resources }: ProcessorContext): EnrichPolicy {
   if (name === undefined) throw new ConfigError('this key is required; add it', ['policy_name'])

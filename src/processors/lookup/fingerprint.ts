@@ -6,7 +6,7 @@ import type { IngestRecord } from '../../record/record.js'
 import { getKey, keysOf, type Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { lazyPackage } from '../../support/lazy.js'
-import { missingField } from '../shared.js'
+import { missingField } from '../reading.js'
 import { elasticsearchInput, openSearchInput } from './fingerprint-input.js'
 
 const murmur = lazyPackage<{ x64: { hash128(bytes: Uint8Array): string } }>('murmurhash3js-revisited')

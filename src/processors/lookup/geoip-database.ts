@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { resolve } from 'node:path'
+import { basename, resolve } from 'node:path'
 import type { Reader, Response } from 'maxmind'
 import { fileVersion, keepFresh } from '../../enrich/refresh.js'
 import { sharedWhileUsed } from '../../enrich/shared-while-used.js'
@@ -53,6 +53,8 @@ const databases = sharedWhileUsed<string, GeoDatabase>()
 
 export function openDatabase(file: string, context: ProcessorContext): GeoDatabase {
   const { geoip, log = defaultLogger } = context.resources
+  // A `_simulate` request can name the file, and must not reach outside the folder.
+  if (basename(file) !== file) throw new ConfigError('give only the name of a file in geoip.directory, with no folder')
   const directory = (geoip as GeoipOptions | undefined)?.directory
   if (directory === undefined) {
     throw new ConfigError(

@@ -6,7 +6,7 @@ import { field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { textOf } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
-import { missingField, withValue } from '../shared.js'
+import { missingField, withValue } from '../reading.js'
 import { addressIn } from './address.js'
 import { networkTest } from './named-networks.js'
 

@@ -4,7 +4,7 @@ import { failed, quoted } from '../../record/failure.js'
 import { type Field, field } from '../../record/field.js'
 import { under } from '../../support/errors.js'
 import { lazyPackage } from '../../support/lazy.js'
-import { sourceField, withString } from '../shared.js'
+import { sourceField, withString } from '../reading.js'
 
 const tldts = lazyPackage<typeof import('tldts')>('tldts')
 

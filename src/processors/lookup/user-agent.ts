@@ -4,7 +4,7 @@ import type { Fields } from '../../record/value.js'
 import { under } from '../../support/errors.js'
 import { memoize } from '../../support/memoize.js'
 import { filePath } from '../../support/options.js'
-import { ignoreMissing, mapValue, sourceField, wrongType } from '../shared.js'
+import { ignoreMissing, mapValue, sourceField, wrongType } from '../reading.js'
 import { loadParser, standardParser } from './user-agent/parser.js'
 import { ecsShape, flatShape } from './user-agent/shapes.js'
 

@@ -3,7 +3,7 @@ import { defineProcessor } from '../../pipeline/processor.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
 import { long, type Value } from '../../record/value.js'
 import { javaTrim } from '../../support/java-trim.js'
-import { mappingOptions } from '../shared.js'
+import { mappingOptions } from '../reading.js'
 import { mapStrings } from './options.js'
 
 const SIZE = /^([+-]?)0*(\d{1,19})[\0- ]*(?:([kmgtp])b?|b)$/

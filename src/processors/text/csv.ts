@@ -5,7 +5,7 @@ import { field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { deepCopy, type Value } from '../../record/value.js'
 import { under } from '../../support/errors.js'
-import { ignoreMissing, sourceField, withString } from '../shared.js'
+import { ignoreMissing, sourceField, withString } from '../reading.js'
 
 const character = z.string().length(1, 'expected exactly one character')
 

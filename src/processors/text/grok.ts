@@ -8,7 +8,7 @@ import type { IngestRecord } from '../../record/record.js'
 import { double, float, long, type Value } from '../../record/value.js'
 import { type Code, generate, joinCode, js, variable } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
-import { ignoreMissing, sourceField, withString } from '../shared.js'
+import { ignoreMissing, sourceField, withString } from '../reading.js'
 import { patternDefinitions } from './options.js'
 
 type Conversion = (text: string) => Value | Failure

@@ -2,7 +2,7 @@ import type * as Entities from 'entities/decode'
 import { z } from 'zod'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { lazyPackage } from '../../support/lazy.js'
-import { mappingOptions } from '../shared.js'
+import { mappingOptions } from '../reading.js'
 import { mapStrings } from './options.js'
 
 const entities = lazyPackage<typeof Entities>('entities/decode')

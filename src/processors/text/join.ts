@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { failed } from '../../record/failure.js'
 import { textOf } from '../../record/value.js'
-import { mappingOptions, mapValue, wrongType } from '../shared.js'
+import { mappingOptions, mapValue, wrongType } from '../reading.js'
 
 export const joinProcessor = defineProcessor({
   name: 'join',

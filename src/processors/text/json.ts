@@ -5,7 +5,7 @@ import { dynamicField, field, isMetadataField } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { type Fields, getKey, isFields, putKey, textOf, typeName, type Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
-import { mappingOptions, missingField } from '../shared.js'
+import { mappingOptions, missingField } from '../reading.js'
 import { readJson } from './json-text.js'
 
 function putOrMerge(target: Fields, key: string, value: Value, merges: boolean): void {

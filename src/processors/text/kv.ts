@@ -7,7 +7,7 @@ import { Failure, failed } from '../../record/failure.js'
 import type { Field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { under } from '../../support/errors.js'
-import { ignoreMissing, missingField, wrongType } from '../shared.js'
+import { ignoreMissing, missingField, wrongType } from '../reading.js'
 import { regexOption } from './options.js'
 
 type Edit = (text: string) => string

@@ -4,7 +4,7 @@ import type { ProcessorContext, Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
 import type { Value } from '../../record/value.js'
 import { under } from '../../support/errors.js'
-import { mapValue, wrongType } from '../shared.js'
+import { mapValue, wrongType } from '../reading.js'
 
 export const patternDefinitions = z
   .record(z.string(), z.string())

@@ -4,7 +4,7 @@ import type { Matcher } from '../../languages/grok/matcher.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { field } from '../../record/field.js'
 import { ConfigError, under } from '../../support/errors.js'
-import { sourceField, withString } from '../shared.js'
+import { sourceField, withString } from '../reading.js'
 import { patternDefinitions } from './options.js'
 
 interface Rule {

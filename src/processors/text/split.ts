@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
-import { mappingOptions, mapValue, wrongType } from '../shared.js'
+import { mappingOptions, mapValue, wrongType } from '../reading.js'
 import { regexOption } from './options.js'
 
 export const splitProcessor = defineProcessor({

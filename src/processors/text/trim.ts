@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { javaTrim } from '../../support/java-trim.js'
-import { mappingOptions } from '../shared.js'
+import { mappingOptions } from '../reading.js'
 import { mapStrings } from './options.js'
 
 export const trimProcessor = defineProcessor({

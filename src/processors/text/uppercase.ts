@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
-import { mappingOptions } from '../shared.js'
+import { mappingOptions } from '../reading.js'
 import { mapStrings } from './options.js'
 
 export const uppercaseProcessor = defineProcessor({

@@ -4,7 +4,7 @@ import { failed, quoted } from '../../record/failure.js'
 import { field } from '../../record/field.js'
 import type { Fields } from '../../record/value.js'
 import { under } from '../../support/errors.js'
-import { ignoreMissing, sourceField, withString } from '../shared.js'
+import { ignoreMissing, sourceField, withString } from '../reading.js'
 import { parseUri, type UriParts } from './uri.js'
 
 /** As in Elasticsearch, `scheme` and `domain` are always there, if only as null. */

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
-import { mappingOptions } from '../shared.js'
+import { mappingOptions } from '../reading.js'
 import { mapStrings } from './options.js'
 
 export const BROKEN_ESCAPE = /%(?![\da-fA-F]{2})/

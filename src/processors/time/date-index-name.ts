@@ -6,7 +6,7 @@ import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { memoize } from '../../support/memoize.js'
-import { sourceField, withValue } from '../shared.js'
+import { sourceField, withValue } from '../reading.js'
 import { dateFormats, dateReader, templatedSetting, zoneAndLocale } from './date-reader.js'
 
 interface NameFormat extends Pick<DateFormat, 'print'> {

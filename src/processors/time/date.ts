@@ -7,7 +7,7 @@ import { Failure } from '../../record/failure.js'
 import { field } from '../../record/field.js'
 import { generate, js } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
-import { mapValue, sourceField } from '../shared.js'
+import { mapValue, sourceField } from '../reading.js'
 import { dateFormats, dateReader, zoneAndLocale } from './date-reader.js'
 
 const READS_ISO = /^(?:ISO8601|iso8601|(?:strict_)?date_optional_time(?:_nanos)?)(?:$|\|\|)/

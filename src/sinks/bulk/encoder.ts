@@ -107,6 +107,7 @@ export class Encoder {
       (id === undefined ? undefined : idProblem(id)) ??
       (routing === undefined ? undefined : nameProblem('_routing', 'InvalidRouting', routing))
     if (problem !== undefined) return problem
+    if (id === undefined && record.action === 'delete') return rejected('InvalidId', 'a delete names no _id')
     record.index = index
     record.routing = routing
     record.action ??= this.action

@@ -114,6 +114,11 @@ export class LineFramer implements Framer {
     const start = this.position
     const end = { offset: start.offset + this.partial.size, line: start.line + 1 }
     const taken = await this.partial.take()
-    return this.advance(Buffer.isBuffer(taken) ? frameOf(taken, start) : blobFrame(taken, start, end))
+    if (!Buffer.isBuffer(taken)) return this.advance(blobFrame(taken, start, end))
+    // In a whole input with no newline, carriage returns end the lines, as in a spreadsheet's Macintosh format.
+    if (start.offset === 0 && taken.at(-1) !== NEWLINE) {
+      for (let at = taken.indexOf(0x0d); at >= 0; at = taken.indexOf(0x0d, at)) taken[at] = NEWLINE
+    }
+    return this.advance(frameOf(taken, start))
   }
 }

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path'
 import { LRUCache } from 'lru-cache'
 import type { z } from 'zod'
-import { SourceDocument } from '../../config/document.js'
+import { SourceDocument } from '../../documents/document.js'
 import type { Batch } from '../../flow/batch.js'
 import { Failure, invalid } from '../../record/failure.js'
 import { plainCopy } from '../../record/plain.js'

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path'
 import type { z } from 'zod'
-import { SourceDocument } from '../../config/document.js'
+import { SourceDocument } from '../../documents/document.js'
 import type { Work } from '../../pipeline/work.js'
 import { invalid, quoted } from '../../record/failure.js'
 import { Identity } from '../../record/identity.js'

@@ -34,7 +34,7 @@ export class SourceDocument {
   ) {}
 
   static read(path: string): SourceDocument {
-    const text = readText(path)
+    const text = readText(path).replace(/\r\n?/g, '\n')
     const json = parseJson(text)
     return new SourceDocument(path, text, json instanceof Failure ? yamlValue(path, text) : json)
   }
@@ -79,9 +79,7 @@ const CONSOLE_SYNTAX = /"""([\s\S]*?)"""(?!")|("(?:[^"\\\n]|\\.)*")|\/\/.*|\/\*[
 /** People save pipelines from Kibana's console, whose JSON has more in it. Lines keep their numbers. */
 function withoutConsoleSyntax(text: string): string {
   return text.replace(CONSOLE_SYNTAX, (whole, raw: string | undefined, string: string | undefined) => {
-    return (
-      string ?? (raw === undefined ? '' : JSON.stringify(raw.replaceAll('\r\n', '\n'))) + whole.replace(/[^\n]/g, '')
-    )
+    return string ?? (raw === undefined ? '' : JSON.stringify(raw)) + whole.replace(/[^\n]/g, '')
   })
 }
 
@@ -101,8 +99,9 @@ function yamlValue(path: string, text: string): Value {
     throw new UsageError(`${displayPath(path)}:${lineAt(text, mistake.pos[0])}: not valid YAML: ${mistake.message}`)
   visit(document, {
     Scalar(key, node): void {
-      if (key === 'key') return
-      if (typeof node.value === 'bigint') node.value = numberOf(String(node.value), false)
+      // A key is a name, so `007` keeps its zeros.
+      if (key === 'key') node.value = typeof node.value === 'symbol' ? node.value : node.source
+      else if (typeof node.value === 'bigint') node.value = numberOf(String(node.value), false)
       else if (typeof node.value === 'number' && Number.isFinite(node.value))
         node.value = numberOf(String(node.value), true)
     },
