@@ -1,4 +1,5 @@
 import { REDACTED } from '../governance/redactor.js'
+import { memoize } from '../support/memoize.js'
 
 /** What the engines put before a message: the line and column in the document. */
 const POSITION = /^\[\d+:\d+\] /
@@ -13,7 +14,8 @@ const LONGEST_CAUSE = 300
 
 /** A value can hold brackets and quotes of its own, so only the first opening and the last closing mark are certain. */
 function withoutQuotations(message: string): string {
-  for (const match of message.matchAll(NAME_OR_OPENER)) {
+  NAME_OR_OPENER.lastIndex = 0
+  for (let match = NAME_OR_OPENER.exec(message); match !== null; match = NAME_OR_OPENER.exec(message)) {
     if (match[1] === undefined) continue
     const last = Math.max(message.lastIndexOf(']'), message.lastIndexOf('"'), message.lastIndexOf("'"))
     const isCutShort = last <= match.index || message.endsWith('…')
@@ -22,10 +24,15 @@ function withoutQuotations(message: string): string {
   return message
 }
 
-/** A message less the parts that differ from record to record. */
-export function causeOf(message: string): string {
-  return withoutQuotations(message.replace(POSITION, '').replace(BLOCK, (_, block) => `index blocked: ${block.trim()}`))
+const withoutVaryingWords = memoize((text: string) =>
+  text
     .replace(WORD, (word) => (VARIES.test(word) && !TERM.test(word) ? '#' : word))
     .replace(/#(?:[\s,:]+#)+/g, '#')
-    .slice(0, LONGEST_CAUSE)
+    .slice(0, LONGEST_CAUSE),
+)
+
+/** A message less the parts that differ from record to record. */
+export function causeOf(message: string): string {
+  const plain = message.replace(POSITION, '').replace(BLOCK, (_, block) => `index blocked: ${block.trim()}`)
+  return withoutVaryingWords(withoutQuotations(plain))
 }

@@ -11,7 +11,7 @@ import { type Filter, STATES, type State, UNRESOLVED } from './filter.js'
 import type { Recovery } from './recovery.js'
 import { type AuditEntry, auditTrail } from './store/journal.js'
 import { type StoredRecord, scan } from './store/records.js'
-import { countsByStateAndClass, type GroupRow, groupRows, oldestUnresolved } from './store/summaries.js'
+import { countRecords, countsByStateAndClass, type GroupRow, groupRows, oldestUnresolved } from './store/summaries.js'
 import {
   isoTime,
   LONG_PREVIEW,
@@ -131,6 +131,9 @@ export async function listRecords(
   filter: Filter = {},
   { limit = 50, after }: { limit?: number; after?: number } = {},
 ): Promise<{ records: RecordView[]; next: number | null }> {
+  const { groups, tenants, states, classes } = filter
+  // The kept counts can say at once that there is nothing, where looking would read every record.
+  if ((await countRecords(store, { groups, tenants, states, classes })) === 0) return { records: [], next: null }
   const records: RecordView[] = []
   let last: number | null = null
   const request = { order: 'newest', limit: limit + 1, after: after === undefined ? after : { seq: after } } as const

@@ -6,7 +6,7 @@ import type { BulkOptions } from '../../sinks/bulk/options.js'
 import type { Store } from '../store/store.js'
 import type { Attempt } from './attempt.js'
 import type { Address, Sighting } from './documents.js'
-import { readNotes, saveNotes } from './notes.js'
+import { readNotes, saveNoteBatch } from './notes.js'
 import { decide, fingerprint, positionOf } from './ownership.js'
 
 type AttemptOf = (record: IngestRecord) => Attempt
@@ -86,7 +86,7 @@ export class IdGuard extends Stage {
       }
     }
     if (contested.length > 0) await this.settleContests(contested, notes)
-    if (!isDryRun) await saveNotes(store, notes)
+    if (!isDryRun) await saveNoteBatch(store, notes)
     const overwriting = contested.map(({ attempt }) => attempt).filter(({ ruling }) => ruling === 'overwritten')
     if (overwriting.length > 0) await beforeOverwrite?.(overwriting)
     this.sift(batch, (record) => (attemptOf(record).ruling ?? 'overwritten') === 'overwritten')

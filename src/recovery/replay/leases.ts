@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto'
+import { createHash, randomBytes } from 'node:crypto'
 import { readFileSync, readlinkSync } from 'node:fs'
 import { hostname } from 'node:os'
 import { sql } from 'kysely'
@@ -21,7 +21,7 @@ const machine = lazy((): string => {
 })
 
 export function newHolder(): string {
-  return `${machine()}:${process.pid}:${randomUUID()}`
+  return `${machine()}:${process.pid}:${randomBytes(6).toString('hex')}`
 }
 
 function hasDied(holder: string): boolean {

@@ -11,8 +11,8 @@ import { type Books, type Result, saveResults } from './outcomes.js'
 import { positionOf } from './ownership.js'
 import type { Tally } from './tally.js'
 
-const PAGE_RECORDS = 2000
-/** What a replay may hold unfinished, which bounds its memory and what a kill interrupts. */
+const PAGE_RECORDS = 4000
+/** What a replay may hold unfinished, beside the page that it claims ahead. This bounds its memory and what a kill interrupts. */
 const MAX_HELD_RECORDS = 8000
 const MAX_HELD_BYTES = 32 * 2 ** 20
 const PAGES_PER_SECOND = 10
@@ -46,6 +46,7 @@ export class WorkList implements Feed<Attempt> {
   private saving: Promise<void> = Promise.resolve()
   private wake: (() => void) | undefined
   private nextPageAt = 0
+  private pageAhead: Promise<StoredRecord[]> | undefined
 
   constructor(private readonly settings: WorkSettings) {}
 
@@ -95,8 +96,9 @@ export class WorkList implements Feed<Attempt> {
     this.wake?.()
   }
 
-  /** Resolves once the store has each result so far. */
-  flushed(): Promise<void> {
+  /** Resolves once the store has each result so far, and no claim is under way. */
+  async flushed(): Promise<void> {
+    await this.pageAhead?.catch(() => {})
     return this.saving
   }
 
@@ -106,7 +108,13 @@ export class WorkList implements Feed<Attempt> {
 
   private async claimPage(stopping: AbortSignal): Promise<StoredRecord[]> {
     const { claim, rate } = this.settings
-    if (rate === undefined) return claim.next(PAGE_RECORDS)
+    if (rate === undefined) {
+      const page = await (this.pageAhead ?? claim.next(PAGE_RECORDS))
+      // A database server claims the next page while the topology works on this one.
+      this.pageAhead = page.length === PAGE_RECORDS && !stopping.aborted ? claim.next(PAGE_RECORDS) : undefined
+      this.pageAhead?.catch(() => {})
+      return page
+    }
     await pause(Math.max(0, this.nextPageAt - performance.now()), stopping)
     if (stopping.aborted) return []
     const startedAt = performance.now()

@@ -36,7 +36,7 @@ export function discardRecords(store: Store, filter: Filter, actor: Actor): Prom
     const seqs = rows.map(({ seq }) => seq)
     await db
       .updateTable('lazaret_records')
-      .set({ state: 'DISCARDED', changed_at: journal.now })
+      .set({ state: 'DISCARDED', resolved: 1, changed_at: journal.now })
       .where(store.engine.oneOf('seq', seqs))
       .execute()
     journal.move(rows, 'PENDING_REVIEW', 'DISCARDED')

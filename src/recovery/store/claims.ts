@@ -24,6 +24,9 @@ export interface Setback {
 }
 
 async function giveBack(db: Db, journal: Journal, holder: string, actor: Actor, outcome: string): Promise<number> {
+  // Finding them takes a scan, which a replay that has finished its records is spared.
+  const held = db.selectFrom('lazaret_tallies').select('total').where('state', '=', 'REPLAYING').limit(1)
+  if ((await held.executeTakeFirst()) === undefined) return 0
   const rows = await db
     .updateTable('lazaret_records')
     .set({ state: 'PENDING_REVIEW', holder: null, outcome, changed_at: journal.now })
@@ -103,7 +106,7 @@ export class Claim {
     const { engine } = this.store
     return change(this.store, async (db, journal) => {
       const { rows } = await sql<{ seq: number }>`update lazaret_records
-        set state = 'REPLAYED', holder = null, outcome = ${outcome}, replay_count = replay_count + 1,
+        set state = 'REPLAYED', resolved = 1, holder = null, outcome = ${outcome}, replay_count = replay_count + 1,
           changed_at = ${journal.now}, attempted_at = ${journal.now}
         where ${engine.oneOf('seq', seqsOf(records))} and holder = ${this.holder} returning seq`.execute(db)
       const held = new Set(seqsOf(rows))

@@ -21,7 +21,15 @@ export interface Engine {
   readonly address: string
   readonly dialect: Dialect
   /** Column types and statements for migrations. */
-  readonly ddl: { serial: string; rowId: string; bytes: string; key: string; appendOnly(table: string): string[] }
+  readonly ddl: {
+    serial: string
+    rowId: string
+    bytes: string
+    key: string
+    /** Ends the definition of a table whose rows are all updated at once. */
+    roomToUpdate: string
+    appendOnly(table: string): string[]
+  }
   /** `for update skip locked`, where rows can be locked at all. */
   readonly skipLocked: RawBuilder<unknown>
   /** A table named `given`, from one bound value per column or fewer, so that a batch is one short statement. */
@@ -32,7 +40,7 @@ export interface Engine {
   /** Epoch milliseconds on the one clock that every process shares. */
   now(db: Db): Promise<number>
   /** Waits for other transactions that hold the same lock, and holds it to the end of this one. */
-  lock(db: Db, name: 'schema' | 'import' | 'journal'): Promise<void>
+  lock(db: Db, name: 'schema' | 'import' | 'journal' | 'notes'): Promise<void>
   /** The records table, read along an index. Planners otherwise sort all the matches again for each page. */
   along(db: Db, index: string | undefined): Promise<RawBuilder<unknown>>
   hasTable(db: Db, name: string): Promise<boolean>

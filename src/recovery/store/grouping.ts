@@ -20,22 +20,37 @@ function pipelineOf({ failedPipeline, pipeline }: Diagnosis): string | undefined
   return failedPipeline ?? pipeline?.name
 }
 
-/** A tag names a processor better than its place does, because it survives an edit of the pipeline. */
-function siteOf(diagnosis: Diagnosis): string {
-  const { failureClass, code, stage, tag, step } = diagnosis
-  return digest(`${failureClass}\n${code}\n${stage}\n${pipelineOf(diagnosis)}\n${tag ?? step}`)
-}
-
 export interface Fingerprint {
   diagnosis: Diagnosis
   site: string
   cause: string
 }
 
+interface Site {
+  names: (string | undefined)[]
+  id: string
+  causeIdOf(cause: string): string
+}
+
+const RECENT_SITES = 16
+const recentSites: Site[] = []
+
+/** A tag names a processor better than its place does, because it survives an edit of the pipeline. */
+function siteOf(diagnosis: Diagnosis): Site {
+  const { failureClass, code, stage, tag, step } = diagnosis
+  const names = [code, tag ?? step, stage, failureClass, pipelineOf(diagnosis)]
+  const known = recentSites.find((site) => site.names.every((name, i) => name === names[i]))
+  if (known !== undefined) return known
+  const id = digest(`${failureClass}\n${code}\n${stage}\n${pipelineOf(diagnosis)}\n${tag ?? step}`)
+  const site = { names, id, causeIdOf: memoize((cause: string) => digest(id + cause), GROUPS_PER_SITE, 1024) }
+  if (recentSites.unshift(site) > RECENT_SITES) recentSites.pop()
+  return site
+}
+
 /** The message must be readable. */
 export function fingerprintOf(diagnosis: Diagnosis): Fingerprint {
   const site = siteOf(diagnosis)
-  return { diagnosis, site, cause: digest(site + causeOf(diagnosis.message)) }
+  return { diagnosis, site: site.id, cause: site.causeIdOf(causeOf(diagnosis.message)) }
 }
 
 /** The group of each fingerprint. Groups that are new are created. */

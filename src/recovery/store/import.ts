@@ -6,6 +6,7 @@ import type { Db, Engine } from './engine.js'
 import { type EvidenceRow, evidenceColumns, evidenceRow } from './evidence.js'
 import { type Diagnosis, type Fingerprint, fingerprintOf, groupsOf } from './grouping.js'
 import { type Counted, change } from './journal.js'
+import { entryOf, newMap } from './maps.js'
 import type { Store } from './store.js'
 import { columnText } from './tables.js'
 
@@ -43,16 +44,17 @@ function diagnosisOf(letter: StoredLetter, protection: Protection): Diagnosis {
 }
 
 async function addToTimeline(db: Db, engine: Engine, rows: readonly Counted[]): Promise<void> {
-  const cells = new Map<string, { span: number; bucket: number; group: string; total: number }>()
-  for (const { group_id: group, failed_at } of rows) {
-    for (const span of [MINUTE, HOUR]) {
-      const bucket = Math.floor(failed_at / span)
-      const key = `${span} ${bucket} ${group}`
-      if (!cells.has(key)) cells.set(key, { span, bucket: bucket * span, group, total: 0 })
-      cells.get(key)!.total++
+  const all: { span: number; bucket: number; group: string; total: number }[] = []
+  for (const span of [MINUTE, HOUR]) {
+    const byGroup = new Map<string, Map<number, number>>()
+    for (const { group_id, failed_at } of rows) {
+      const totals = entryOf(byGroup, group_id, newMap)
+      const slot = Math.floor(failed_at / span)
+      totals.set(slot, (totals.get(slot) ?? 0) + 1)
     }
+    for (const [group, totals] of byGroup)
+      for (const [slot, total] of totals) all.push({ span, bucket: slot * span, group, total })
   }
-  const all = [...cells.values()]
   const given = engine.rows({
     span: ['bigint', all.map(({ span }) => span)],
     bucket: ['bigint', all.map(({ bucket }) => bucket)],
@@ -93,8 +95,13 @@ async function prepare(arrived: readonly StoredLetter[], protection: Protection)
   return arrivals
 }
 
-/** The `seq` of each record that is new, by id. */
-async function insertRecords(db: Db, engine: Engine, arrivals: Arrival[], now: number): Promise<Map<string, number>> {
+/** The `seq` of each arrival, or `undefined` where its id is not new. The caller holds the import lock. */
+async function insertRecords(
+  db: Db,
+  engine: Engine,
+  arrivals: Arrival[],
+  now: number,
+): Promise<(number | undefined)[]> {
   const given = engine.rows({
     id: ['text', arrivals.map(({ letter }) => letter.id)],
     event_id: ['text', arrivals.map(({ letter }) => columnText(letter.eventId))],
@@ -109,12 +116,24 @@ async function insertRecords(db: Db, engine: Engine, arrivals: Arrival[], now: n
     failed_at: ['bigint', arrivals.map(({ failed_at }) => failed_at)],
     copy: ['text', arrivals.map(({ letter }) => letter.copy && JSON.stringify(letter.copy))],
   })
-  const { rows } = await sql<{ id: string; seq: number }>`
+  const { numAffectedRows } = await sql`
     insert into lazaret_records
       (id, event_id, group_id, tenant, failure_class, place, size, failed_at, copy, state, changed_at)
     select given.*, 'PENDING_REVIEW', ${now} from ${given} where true
-    on conflict (id) do nothing returning id, seq`.execute(db)
-  return new Map(rows.map(({ id, seq }) => [id, seq]))
+    on conflict (id) do nothing`.execute(db)
+  const count = Number(numAffectedRows)
+  const newest = db.selectFrom('lazaret_records').select(['id', 'seq']).orderBy('seq', 'desc')
+  // Where all are new they were numbered in turn, which saves reading each number back.
+  if (count === arrivals.length) {
+    const first = (await newest.limit(1).executeTakeFirstOrThrow()).seq - count + 1
+    return arrivals.map((_, i) => first + i)
+  }
+  const seqs = new Map((await newest.limit(count).execute()).map(({ id, seq }) => [id, seq]))
+  return arrivals.map(({ letter: { id } }) => {
+    const seq = seqs.get(id)
+    seqs.delete(id)
+    return seq
+  })
 }
 
 function save(store: Store, arrivals: Arrival[]): Promise<number> {
@@ -128,9 +147,8 @@ function save(store: Store, arrivals: Arrival[]): Promise<number> {
     const seqs: number[] = []
     const fresh: Arrival[] = []
     const repeated: StoredLetter[] = []
-    for (const arrival of arrivals) {
-      const seq = inserted.get(arrival.letter.id)
-      inserted.delete(arrival.letter.id)
+    for (const [i, arrival] of arrivals.entries()) {
+      const seq = inserted[i]
       if (seq === undefined) repeated.push(arrival.letter)
       else {
         seqs.push(seq)

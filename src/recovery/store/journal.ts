@@ -1,6 +1,7 @@
 import { sql } from 'kysely'
 import type { State } from '../filter.js'
-import type { Db, Engine } from './engine.js'
+import type { Column, Db, Engine } from './engine.js'
+import { entryOf, newMap } from './maps.js'
 import type { Store } from './store.js'
 import { columnText, nullableText, type RecordRow } from './tables.js'
 
@@ -36,7 +37,9 @@ interface Tally {
 
 /** The audit rows and the changes to the counts that go with one transaction. */
 export class Journal {
-  private readonly tallies = new Map<string, Tally>()
+  private readonly tallies: Tally[] = []
+  /** By group, then by tenant. Joining them into one key would cost more than the rest of the counting. */
+  private readonly cells = new Map<string, Map<string, Partial<Record<State, Tally>>>>()
   private readonly entries: { actor: Actor; action: Action; ids: (string | null)[]; outcomes: string[] }[] = []
 
   constructor(
@@ -70,7 +73,7 @@ export class Journal {
 
   /** One writer at a time: the counts cannot deadlock, and audit rows are numbered in the order that they commit. */
   async save(db: Db): Promise<void> {
-    if (this.tallies.size + this.entries.length === 0) return
+    if (this.tallies.length + this.entries.length === 0) return
     const { engine, protection } = this.store
     await engine.lock(db, 'journal')
     for (const { actor, action, ids, outcomes } of this.entries) {
@@ -79,28 +82,36 @@ export class Journal {
         select id, ${this.now}, ${nullableText(actor.name)}, ${action}, ${nullableText(reason)}, ${nullableText(actor.pipelineVersion)}, outcome
         from ${engine.rows({ id: ['text', ids], outcome: ['text', outcomes] })}`.execute(db)
     }
-    if (this.tallies.size > 0) await saveTallies(db, engine, [...this.tallies.values()])
+    if (this.tallies.length > 0) await saveTallies(db, engine, this.tallies)
   }
 
   private tallyOf({ group_id: group, tenant }: Counted, state: State): Tally {
-    const key = `${group} ${state} ${tenant}`
-    let tally = this.tallies.get(key)
+    const cell = entryOf(entryOf(this.cells, group, newMap), tenant, newCell)
+    let tally = cell[state]
     if (tally === undefined) {
       tally = { group, state, tenant, total: 0, first: Number.MAX_SAFE_INTEGER, last: 0 }
-      this.tallies.set(key, tally)
+      cell[state] = tally
+      this.tallies.push(tally)
     }
     return tally
   }
 }
 
-async function saveTallies(db: Db, engine: Engine, tallies: Tally[]): Promise<void> {
-  const keys = {
+function newCell(): Partial<Record<State, Tally>> {
+  return { PENDING_REVIEW: undefined, REPLAYING: undefined, REPLAYED: undefined, DISCARDED: undefined }
+}
+
+function keysOf(tallies: Tally[]): Record<string, Column> {
+  return {
     group_id: ['text', tallies.map(({ group }) => group)],
     state: ['text', tallies.map(({ state }) => state)],
     tenant: ['text', tallies.map(({ tenant }) => tenant)],
-  } as const
+  }
+}
+
+async function saveTallies(db: Db, engine: Engine, tallies: Tally[]): Promise<void> {
   const given = engine.rows({
-    ...keys,
+    ...keysOf(tallies),
     total: ['bigint', tallies.map(({ total }) => total)],
     first_at: ['bigint', tallies.map(({ first }) => first)],
     last_at: ['bigint', tallies.map(({ last }) => last)],
@@ -110,9 +121,10 @@ async function saveTallies(db: Db, engine: Engine, tallies: Tally[]): Promise<vo
     on conflict (group_id, state, tenant) do update set total = old.total + excluded.total,
       first_at = case when excluded.first_at < old.first_at then excluded.first_at else old.first_at end,
       last_at = case when excluded.last_at > old.last_at then excluded.last_at else old.last_at end`.execute(db)
-  if (tallies.some(({ total }) => total <= 0))
+  const lowered = tallies.filter(({ total }) => total <= 0)
+  if (lowered.length > 0)
     await sql`delete from lazaret_tallies
-      where total = 0 and (group_id, state, tenant) in (select * from ${engine.rows(keys)})`.execute(db)
+      where total = 0 and (group_id, state, tenant) in (select * from ${engine.rows(keysOf(lowered))})`.execute(db)
 }
 
 /** A transaction whose audit rows and counts commit with it, or not at all. */

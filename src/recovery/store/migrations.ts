@@ -4,17 +4,18 @@ import type { Db, Engine } from './engine.js'
 
 /** Add to the end, and never change one that has been released. Times are epoch milliseconds. */
 const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
-  ({ serial, rowId, bytes, key, appendOnly }) => [
+  ({ serial, rowId, bytes, key, roomToUpdate, appendOnly }) => [
+    // No index names `state` or `holder`, so claiming a record, or giving it back, touches none.
     `create table lazaret_records (
        seq ${serial}, id ${key} not null unique, event_id text not null, state ${key} not null,
        group_id ${key} not null, tenant ${key} not null, failure_class text not null, place ${key} not null,
        size bigint not null, failed_at bigint not null, changed_at bigint not null,
        attempted_at bigint not null default 0, replay_count integer not null default 0,
-       revision integer not null default 0, holder ${key}, outcome text, diagnosis text, copy text)`,
+       revision integer not null default 0, resolved integer not null default 0,
+       holder ${key}, outcome text, diagnosis text, copy text) ${roomToUpdate}`,
     'create index lazaret_by_group on lazaret_records (group_id, seq)',
-    "create index lazaret_by_place on lazaret_records (place, seq) where state = 'PENDING_REVIEW'",
-    "create index lazaret_by_age on lazaret_records (failed_at) where state = 'PENDING_REVIEW'",
-    'create index lazaret_by_holder on lazaret_records (holder) where holder is not null',
+    'create index lazaret_by_place on lazaret_records (place, seq) where resolved = 0',
+    'create index lazaret_by_age on lazaret_records (failed_at) where resolved = 0',
     `create table lazaret_evidence (
        seq ${rowId} primary key,
        metadata text not null, envelope text, payload ${bytes})`,
@@ -32,12 +33,13 @@ const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
     'create index lazaret_groups_by_site on lazaret_groups (site)',
     `create table lazaret_tallies (
        group_id ${key} not null, state ${key} not null, tenant ${key} not null, total bigint not null,
-       first_at bigint not null, last_at bigint not null, primary key (group_id, state, tenant))`,
+       first_at bigint not null, last_at bigint not null, primary key (group_id, state, tenant)) ${roomToUpdate}`,
     `create table lazaret_timeline (
        span bigint not null, bucket bigint not null, group_id ${key} not null, total bigint not null,
        primary key (span, bucket, group_id))`,
     `create table lazaret_leases (holder ${key} primary key, actor text not null, expires_at bigint not null)`,
     `create table lazaret_writes (name ${key} primary key, note text not null)`,
+    `create table lazaret_write_batches (seq ${serial}, notes text not null)`,
     `create table lazaret_positions (name ${key} primary key, reached bigint not null)`,
   ],
 ]

@@ -5,7 +5,7 @@ import { type Column, type Engine, ForbiddenError, StoreError } from './engine.j
 import { pack } from './packing.js'
 
 const LOCK_SPACE = 0x6c7a7274
-const LOCKS = { schema: 1, import: 2, journal: 3 }
+const LOCKS = { schema: 1, import: 2, journal: 3, notes: 4 }
 
 const TYPE_IDS = { text: pg.types.builtins.TEXT, bigint: pg.types.builtins.INT8, bytea: pg.types.builtins.BYTEA }
 
@@ -53,6 +53,8 @@ export function postgres(given: string, ca: string | undefined): Engine {
       rowId: 'bigint',
       bytes: 'bytea',
       key: 'text collate "C"',
+      // A row's new version needs no index entries if it fits on the same page.
+      roomToUpdate: 'with (fillfactor = 44)',
       appendOnly: (table) => [
         `create function ${table}_refuse() returns trigger language plpgsql
            as $$ begin raise exception '${table} is append-only'; end $$`,

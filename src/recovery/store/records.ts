@@ -7,7 +7,7 @@ import { letterIn } from './evidence.js'
 import type { Diagnosis } from './grouping.js'
 import type { Store } from './store.js'
 import { bufferOf, type RecordRow } from './tables.js'
-import { where } from './where.js'
+import { whereRecords } from './where.js'
 
 /** A record as the store holds it. Its content may be encrypted: read it with `currentLetter`. */
 export interface StoredRecord extends RecordRow {
@@ -84,7 +84,7 @@ export async function selectRows<Row extends Pick<RecordRow, 'seq'> = RecordRow>
   }[order]
   const table = await tableFor(db, engine, filter, order)
   const { rows } = await sql<Row>`select ${sql.raw(columns)} from ${table}
-    where ${where(engine, filter)} and ${after ? past : sql`true`} and ${more}
+    where ${whereRecords(engine, filter)} and ${after ? past : sql`true`} and ${more}
     order by ${sorting} limit ${sql.lit(limit)} ${ending}`.execute(db)
   return rows
 }

@@ -97,6 +97,7 @@ export function sqlite(path: string): Engine {
       rowId: 'integer',
       bytes: 'blob',
       key: 'text',
+      roomToUpdate: '',
       appendOnly: (table) =>
         ['update', 'delete'].map(
           (change) => `create trigger ${table}_no_${change} before ${change} on ${table}

@@ -5,7 +5,7 @@ import type { Db, Engine } from './engine.js'
 import { HOUR, MINUTE } from './import.js'
 import type { Store } from './store.js'
 import type { Tables } from './tables.js'
-import { where } from './where.js'
+import { where, whereRecords } from './where.js'
 
 export type GroupRow = Tables['lazaret_groups'] & {
   total: number
@@ -32,23 +32,44 @@ function needsRecords({ groups, tenants, states, classes, ...rest }: Filter): bo
   return Object.values(rest).some((value) => value !== undefined)
 }
 
+/** Less any time that leaves no record out, such as `--since 2h` an hour into an incident. The tallies can then serve. */
+async function simplified(db: Db, engine: Engine, filter: Filter): Promise<Filter> {
+  const { since, until } = filter
+  if (since === undefined && until === undefined) return filter
+  const { rows } = await sql<{ earliest: number | null; latest: number | null }>`
+    select min(first_at) as earliest, max(last_at) as latest from lazaret_tallies
+    where ${where(engine, { states: filter.states })}`.execute(db)
+  const { earliest, latest } = rows[0]!
+  if (earliest === null || latest === null) return { states: [] }
+  return {
+    ...filter,
+    since: since !== undefined && since > earliest ? since : undefined,
+    until: until !== undefined && until <= latest ? until : undefined,
+  }
+}
+
 /** Counts by group, state and tenant. The kept tallies serve unless the filter asks about single records. */
-function tallies(engine: Engine, filter: Filter): RawBuilder<unknown> {
+async function tallies(db: Db, engine: Engine, given: Filter): Promise<RawBuilder<unknown>> {
+  const filter = await simplified(db, engine, given)
   const { groups, tenants, states, classes } = filter
   if (needsRecords(filter))
     return sql`(select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
-      from lazaret_records where ${where(engine, filter)} group by ${engine.groupKey(['tenant', 'group_id', 'state'])}) as tallies`
+      from lazaret_records where ${whereRecords(engine, filter)} group by ${engine.groupKey(['tenant', 'group_id', 'state'])}) as tallies`
   const inClass =
     classes && sql`and group_id in (select id from lazaret_groups where ${engine.oneOf('failure_class', classes)})`
   return sql`(select * from lazaret_tallies
     where ${where(engine, { groups, tenants, states })} ${inClass ?? sql``}) as tallies`
 }
 
-export async function countRecords(store: Store, filter: Filter): Promise<number> {
-  const query = needsRecords(filter)
-    ? sql<{ total: number }>`select count(*) as total from lazaret_records where ${where(store.engine, filter)}`
-    : sql<{ total: number | null }>`select sum(total) as total from ${tallies(store.engine, filter)}`
-  return (await store.read((db) => query.execute(db))).rows[0]!.total ?? 0
+export function countRecords(store: Store, given: Filter): Promise<number> {
+  const { engine } = store
+  return store.read(async (db) => {
+    const filter = await simplified(db, engine, given)
+    const query = needsRecords(filter)
+      ? sql<{ total: number }>`select count(*) as total from lazaret_records where ${whereRecords(engine, filter)}`
+      : sql<{ total: number | null }>`select sum(total) as total from ${await tallies(db, engine, filter)}`
+    return (await query.execute(db)).rows[0]!.total ?? 0
+  })
 }
 
 export async function countsByStateAndClass(
@@ -58,16 +79,15 @@ export async function countsByStateAndClass(
 ): Promise<{ state: State; failure_class: FailureClass; total: number; causes: number }[]> {
   const query = sql<{ state: State; failure_class: FailureClass; total: number; causes: number }>`
     select state, failure_class, sum(total) as total, count(*) as causes
-    from (select group_id, state, sum(total) as total from ${tallies(engine, filter)} group by group_id, state) as sums
+    from (select group_id, state, sum(total) as total from ${await tallies(db, engine, filter)} group by group_id, state) as sums
     join lazaret_groups on id = group_id group by state, failure_class`
   return (await query.execute(db)).rows
 }
 
 /** When the record that has been unresolved for longest first failed. */
 export async function oldestUnresolved(db: Db): Promise<number | undefined> {
-  const { rows } = await sql<{ at: number | null }>`select min(at) as at from (
-    select min(failed_at) as at from lazaret_records where state = 'PENDING_REVIEW'
-    union all select min(first_at) from lazaret_tallies where state = 'REPLAYING') as oldest`.execute(db)
+  const query = sql<{ at: number | null }>`select min(failed_at) as at from lazaret_records where resolved = 0`
+  const { rows } = await query.execute(db)
   return rows[0]!.at ?? undefined
 }
 
@@ -76,7 +96,7 @@ export async function groupRows(db: Db, engine: Engine, filter: Filter, limit: n
   const { rows } = await sql<GroupRow & { tenant: string | null; share: number }>`
     with shares as materialized (
       select group_id, tenant, sum(total) as share, min(first_at) as first_at, max(last_at) as last_at
-      from ${tallies(engine, filter)} group by group_id, tenant),
+      from ${await tallies(db, engine, filter)} group by group_id, tenant),
     largest as materialized (
       select group_id, sum(share) as total, min(first_at) as first_at, max(last_at) as last_at,
         count(nullif(tenant, '')) as tenant_count

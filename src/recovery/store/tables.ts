@@ -24,6 +24,8 @@ interface Records {
   attempted_at: number
   replay_count: number
   revision: number
+  /** 1 once it is `REPLAYED` or `DISCARDED`. */
+  resolved: number
   holder: string | null
   outcome: string | null
   /** JSON: why the last replay failed. */
@@ -65,6 +67,8 @@ export interface Tables {
   lazaret_leases: { holder: string; actor: string; expires_at: number }
   /** What replays were about to write, as digests, kept until none is unfinished. */
   lazaret_writes: { name: string; note: string }
+  /** JSON: entries for `lazaret_writes` that nobody has yet needed to search. */
+  lazaret_write_batches: { seq: Generated<number>; notes: string }
   lazaret_positions: { name: string; reached: number }
 }
 

@@ -1,9 +1,15 @@
 import { type RawBuilder, sql } from 'kysely'
-import type { Filter } from '../filter.js'
+import { type Filter, UNRESOLVED } from '../filter.js'
 import type { Engine } from './engine.js'
 import { columnText } from './tables.js'
 
-/** The filter as a condition on `lazaret_records`. */
+/** The filter as a condition on `lazaret_records`. A partial index serves only a statement that spells out its term. */
+export function whereRecords(engine: Engine, filter: Filter): RawBuilder<boolean> {
+  const condition = where(engine, filter)
+  return filter.states?.every((state) => UNRESOLVED.includes(state)) ? sql`${condition} and resolved = 0` : condition
+}
+
+/** The filter as a condition on any table that has the columns it names. */
 export function where(engine: Engine, filter: Filter): RawBuilder<boolean> {
   const lists = {
     id: filter.ids,
@@ -15,7 +21,6 @@ export function where(engine: Engine, filter: Filter): RawBuilder<boolean> {
   const terms = Object.entries(lists).flatMap(([column, values]) =>
     values === undefined ? [] : [engine.oneOf(column, values.map(columnText))],
   )
-  // A partial index serves only a state that is spelled out in the statement.
   const states = filter.states?.map((state) => sql`state = ${sql.lit(state)}`)
   if (states !== undefined) terms.push(states.length === 0 ? sql`false` : sql`(${sql.join(states, sql` or `)})`)
   if (filter.since !== undefined) terms.push(sql`failed_at >= ${filter.since}`)
