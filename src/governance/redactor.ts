@@ -12,6 +12,8 @@ const ECHO_PREFIX = 12
 /** A shorter secret recurs by chance. Each one looked for costs a scan, so their number is bounded. */
 const SHORTEST_REPEAT = 8
 const MOST_REPEATS = 64
+const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|["\\/bfnrt])/g
+const SEPARATOR = /[,;)}]/
 
 /** An error message, with the bytes that it may quote. */
 interface Diagnostic {
@@ -40,6 +42,12 @@ function findEchoes(message: string, secret: string, found: Span[]): void {
     found.push([start, start + length])
     start = message.indexOf(prefix, start + length)
   }
+}
+
+/** What a parser may have made of a secret: JSON's escapes undone, or the part before a separator. */
+function readingsOf(secret: string): Set<string> {
+  const unescaped = secret.replace(JSON_ESCAPE, (sequence) => JSON.parse(`"${sequence}"`))
+  return new Set([secret, unescaped, secret.split(SEPARATOR, 1)[0]!])
 }
 
 /** Hides credentials, tokens, card numbers and users' own patterns. */
@@ -76,7 +84,8 @@ export class Redactor {
       const found = this.secretsIn(message, true)
       if (payload !== null && (this.patterns.length > 0 || this.finder.hints.inBytes(payload))) {
         const record = payload.toString()
-        for (const [start, end] of this.secretsIn(record)) findEchoes(message, record.slice(start, end), found)
+        for (const [start, end] of this.secretsIn(record))
+          for (const reading of readingsOf(record.slice(start, end))) findEchoes(message, reading, found)
       }
       return found.length === 0 ? message : hide(message, found)
     })

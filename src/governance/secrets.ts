@@ -20,13 +20,15 @@ const SECRET_NAMES = [
 /** What follows a name up to its value, in JSON (escaped too), XML, headers, query strings and `key=value` lines. */
 const ASSIGNMENT = String.raw`[\w-]{0,24}(?:\\{0,3}["'])?\s{0,8}(?:=>|[:=>]|%3D)\s{0,8}`
 
-/** A value may lack its closing mark, because text is often cut short. So none of these can fail after a long scan. */
+/**
+ * A value may lack its closing mark, because text is often cut short. So none of these can fail after a long scan.
+ * One that opens with a double quote or a bracket is followed to its end by `endOfValue`.
+ */
 const VALUE = [
   String.raw`\\"((?:[^\\]|\\[^"]){0,4096})`,
-  String.raw`"((?:[^"\\]|\\[^]){0,4096})`,
-  "'([^']{0,4096})",
-  String.raw`\[([^\]]{0,4096})`,
-  String.raw`\{([^}]{0,4096})`,
+  "'([^']*)",
+  '["[{]',
+  String.raw`(?<="\s{0,8}:\s{0,8})(-?\d[\d.e+-]{0,64}|true|false|null|«redacted»)(?=\s{0,64}[,}\]])`,
   String.raw`((?:(?:bearer|basic|digest|apikey|token) )?[^\s&|"<]*[^\s&|"<\]])`,
 ].join('|')
 
@@ -78,6 +80,32 @@ function findMatches(pattern: RegExp, text: string, found: Span[]): void {
   for (const { indices } of text.matchAll(pattern)) found.push(indices!.findLast((span) => span !== undefined)!)
 }
 
+/** Where the string, list or object that opens at `opening` closes, or else the end of the text. */
+function endOfValue(text: string, opening: number): number {
+  let depth = 0
+  let isInString = false
+  for (let at = opening; at < text.length; at++) {
+    const character = text[at]
+    if (character === '\\') at++
+    else if (character === '"') isInString = !isInString
+    else if (isInString) continue
+    else if (character === '{' || character === '[') depth++
+    else if (character === '}' || character === ']') depth--
+    if (depth === 0 && !isInString) return at
+  }
+  return text.length
+}
+
+function findAssigned(pattern: RegExp, text: string, found: Span[]): void {
+  pattern.lastIndex = 0
+  for (let match = pattern.exec(text); match !== null; match = pattern.exec(text)) {
+    const start = pattern.lastIndex
+    const span = match.indices!.slice(1).find((group) => group !== undefined) ?? [start, endOfValue(text, start - 1)]
+    found.push(span)
+    pattern.lastIndex = Math.max(start, span[1])
+  }
+}
+
 /** Finds credentials, tokens and card numbers, in time that is linear in the text. */
 export class SecretFinder {
   readonly hints: Hints
@@ -100,7 +128,7 @@ export class SecretFinder {
   }
 
   find(text: string, found: Span[]): void {
-    findMatches(this.assignment, text, found)
+    findAssigned(this.assignment, text, found)
     for (const shape of SHAPES) findMatches(shape, text, found)
     findCards(text, found)
   }

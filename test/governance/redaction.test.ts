@@ -1,5 +1,6 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { redactedJson } from '../../src/fixtures/redaction.js'
 import { protectionOf } from '../../src/governance/protection.js'
 import { causeOf } from '../../src/recovery/cause.js'
 import { previewOf } from '../../src/recovery/views.js'
@@ -35,6 +36,9 @@ const SECRETS = [
   'order 77 ‹4111 1111 1111 1111› 12/25',
   'amex ‹3782-822463-10005›',
   '{"password":"‹cut short›',
+  '{"pin":‹1234›,"n":1}',
+  '{"auth":{‹"a":{"b":"}"},"c":"hunter2"›},"n":1}',
+  '{"tokens":[‹["a"],"hunter2"›],"n":1}',
 ]
 
 test.each(SECRETS)('hides %j, in the text and where a message repeats it', (marked) => {
@@ -50,6 +54,28 @@ test.each([
   '{"time":1789113600123,"id":4111111111111112,"author":"a","shipping":"x","passed":true}',
   'basic authentication failed for the task-scheduler-service at http://host:9200/a@b',
 ])('leaves %j alone', (text) => expect(redactor.text(text)).toBe(text))
+
+test.each([
+  ['{"password":"p\\u00e4ss\\/1"}', 'päss/1'],
+  ['user=a,password=hunter2,n=1', 'hunter2'],
+  ['Server=db;Pwd=hunter2;Port=1', 'hunter2'],
+])('hides a secret of %j as a parser reads it', (payload, parsed) =>
+  expect(message(`unable to convert [${parsed}] to integer`, payload)).toBe(
+    'unable to convert [«redacted»] to integer',
+  ),
+)
+
+test('hides all of a long secret', () =>
+  expect(redactor.text(`{"token":"${'x'.repeat(9000)}","n":1}`)).toBe('{"token":"«redacted»","n":1}'))
+
+test('redacted JSON is still JSON, whatever a telling name holds', () =>
+  fc.assert(
+    fc.property(fc.jsonValue(), fc.constantFrom(0, 2), (password, indent) => {
+      const json = JSON.stringify({ password, card: -4111111111111111, n: 1, last: { password } }, null, indent)
+      expect(JSON.parse(redactedJson(redactor, json))).toMatchObject({ card: '«redacted»', n: 1 })
+    }),
+    { seed: 4, numRuns: 300 },
+  ))
 
 test('hides a secret that also stands under an innocent name', () => {
   const text = '{"amount":"correct-horse","password":"correct-horse"}'

@@ -56,6 +56,28 @@ describe('dlq', () => {
     ])
   })
 
+  test('with no config, leaves alone the records of a config beside it that has its own store', async () => {
+    const recovery = { url: 'postgres://db.invalid/lazaret' }
+    const dir = workspace({ 'in.log': 'a|t|x\n', 'pipeline.json': PIPELINE, 'prod.yaml': config({ recovery }) })
+    await lazaret(dir, ['run', '--config', 'prod.yaml'])
+    const before = onDisk(dir)
+    for (const args of [['dlq', 'purge', '--all'], ['recover']])
+      expect(await lazaret(dir, args)).toMatchObject({
+        status: 2,
+        stderr: expect.stringContaining('--config prod.yaml'),
+      })
+    expect(onDisk(dir)).toBe(before)
+  })
+
+  test('a config with no source or sink serves for triage, and never for a replay', async () => {
+    const { dir, dlq, json } = await quarantine('a|t|x\n')
+    writeFiles(dir, { 'lazaret.yaml': { recovery: {} } })
+    const refusal = { status: 2, stdout: '', stderr: expect.stringContaining('names the source') }
+    expect(await lazaret(dir, ['replay', '--all', '--override', 'hurry'])).toMatchObject(refusal)
+    expect(await dlq('discard', '--all', '--reason', '--json')).toMatchObject({ status: 2 })
+    expect(await json('stats')).toMatchObject([{ backlog: 1 }])
+  })
+
   test('default views hold no secret and no terminal escape, and raw ones are audited', async () => {
     const line = 'a|\x1b]0;t\x07|\x1b[2J\u009b\u202e 4111111111111111 password=hunter2'
     const { dlq, json } = await quarantine(`${line}\n`, { owner: 'ingest-team' })

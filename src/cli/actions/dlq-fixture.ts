@@ -6,18 +6,18 @@ import { readFixtures } from '../../fixtures/file.js'
 import { outcomesFor } from '../../fixtures/run.js'
 import { findRecord } from '../../recovery/review.js'
 import { currentLetter } from '../../recovery/store/records.js'
+import { requireTopology } from '../../recovery/triage-only.js'
 import type { FixtureFlags } from '../commands/replay.js'
 import { DEFAULT_CONFIG, printLine } from '../context.js'
 import { printable } from '../terminal.js'
-import { requireConfig } from './replay.js'
 import { nextCommand, printJson, withRecovery } from './triage.js'
 
 const DEFAULT_FILE = 'fixtures.yaml'
 
 export function fixture(id: string, flags: FixtureFlags): Promise<void> {
-  requireConfig(flags)
   return withRecovery(flags, async (recovery) => {
     const { config, log, protection } = recovery
+    requireTopology(config)
     const record = await findRecord(recovery, id)
     const letter = currentLetter(record, protection)
     const made = await fixtureFrom(letter, config, log, protection.redactor)

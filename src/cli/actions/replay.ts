@@ -6,9 +6,8 @@ import type { CauseCount, Counts } from '../../recovery/replay/tally.js'
 import { findRecord } from '../../recovery/review.js'
 import { LazaretError, UsageError } from '../../support/errors.js'
 import type { Logger } from '../../support/log.js'
-import type { CommonFlags } from '../command.js'
 import type { ReplayFlags } from '../commands/replay.js'
-import { DEFAULT_CONFIG, hasConfig, onStopSignal, printLine } from '../context.js'
+import { onStopSignal, printLine } from '../context.js'
 import { clipped, table } from '../table.js'
 import { formatCount, printable } from '../terminal.js'
 import { plural } from './dlq-text.js'
@@ -18,14 +17,6 @@ const REDRAW_MILLIS = 200
 const LOG_MILLIS = 5000
 const CAUSES_SHOWN = 20
 const CAUSE_WIDTH = 110
-
-/** A run from flags leaves dead letters, but no record of the pipeline and the sink that they were bound for. */
-export function requireConfig(flags: CommonFlags): void {
-  if (hasConfig(flags)) return
-  throw new UsageError(
-    `this needs a config that names the source, the pipeline and the sink; write ${DEFAULT_CONFIG}, or name one with --config`,
-  )
-}
 
 /** A live line on a terminal, and a log line now and then anywhere else. */
 function progressTo(log: Logger): (counts: Counts) => void {
@@ -111,7 +102,6 @@ async function perform(
 export function replayRecords(names: string[], flags: ReplayFlags): Promise<void> {
   const filter = filterOf({ ...flags, id: names.length > 0 ? [...names, ...(flags.id ?? [])] : flags.id })
   if (isEverything(filter) && !flags.all) throw new UsageError('name the records to replay: give ids, filters or --all')
-  requireConfig(flags)
   const stopper = new AbortController()
   return withRecovery(flags, async (recovery) => {
     const stopListening = onStopSignal(() => {

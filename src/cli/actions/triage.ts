@@ -1,24 +1,15 @@
-import { existsSync } from 'node:fs'
-import { configFrom, type LoadedConfig } from '../../config/load.js'
 import { actorName } from '../../recovery/actor.js'
 import { type Filter, filterOptions } from '../../recovery/filter.js'
 import { catchUp, openRecovery, type Recovery } from '../../recovery/recovery.js'
 import type { Actor } from '../../recovery/store/journal.js'
 import { UsageError } from '../../support/errors.js'
 import type { CommonFlags } from '../command.js'
-import { configOf, DEFAULT_CONFIG, hasConfig, printLine, withConfig } from '../context.js'
+import { printLine, withConfig } from '../context.js'
 import type { FilterFlags } from '../filter-flags.js'
 import { printable } from '../terminal.js'
+import { recoveryConfig } from './triage-config.js'
 
-/** A run from flags alone leaves its dead letters in the default `data_dir`, and triage needs nothing else. */
-export function recoveryConfig(flags: CommonFlags): LoadedConfig {
-  if (hasConfig(flags)) return configOf(flags)
-  const loaded = configFrom({ source: { type: 'stdin', format: 'lines' }, sink: { type: 'stdout' } })
-  if (existsSync(loaded.config.data_dir)) return loaded
-  throw new UsageError(
-    `there is no ${DEFAULT_CONFIG} here, and no run has left records here; name a config with --config`,
-  )
-}
+export { recoveryConfig }
 
 /** Opens the store and catches up. `unread` counts the dead letters that could not be imported. */
 export function withRecovery(

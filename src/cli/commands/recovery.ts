@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { type CommonFlags, command } from '../command.js'
 import { addFilterFlags, type FilterFlags } from '../filter-flags.js'
-import { fixtureCommand } from './replay.js'
+import { fixtureCommand, reasonOf } from './replay.js'
 
 export interface DlqFlags extends CommonFlags, FilterFlags {
   limit?: number
@@ -21,7 +21,7 @@ export interface RecoverFlags extends CommonFlags {
 const reading = (): Promise<typeof import('../actions/dlq-read.js')> => import('../actions/dlq-read.js')
 const changing = (): Promise<typeof import('../actions/dlq-change.js')> => import('../actions/dlq-change.js')
 
-const REASON = ['--reason <text>', 'why, for the audit trail'] as const
+const REASON = ['--reason <text>', 'why, for the audit trail', reasonOf] as const
 
 function positive(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above zero.')

@@ -22,8 +22,8 @@ function rateOf(text: string): number {
   return rate
 }
 
-/** Commander would take a following flag for the reason, and then replay without that flag. */
-function reasonOf(text: string): string {
+/** Commander would take a following flag for the reason, and then act without that flag. */
+export function reasonOf(text: string): string {
   if (text.trim() === '' || text.startsWith('--'))
     throw new InvalidArgumentError('It needs a reason, for the audit trail.')
   return text

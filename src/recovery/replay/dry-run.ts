@@ -13,6 +13,7 @@ import { checkCorrection } from '../resolve.js'
 import { findRecord } from '../review.js'
 import { currentLetter, scan } from '../store/records.js'
 import { countRecords } from '../store/summaries.js'
+import { requireTopology } from '../triage-only.js'
 import { Attempt, attemptsAt, withBlobRead } from './attempt.js'
 import { type Address, Documents, type Sighting } from './documents.js'
 import { type Gate, gateOf } from './gate.js'
@@ -37,6 +38,7 @@ async function rehearse(
   settled: (attempt: Attempt, outcome: Outcome) => void,
   { overwrite = false, signal }: Pick<ReplayOptions, 'overwrite' | 'signal'>,
 ): Promise<void> {
+  requireTopology(config)
   const { sink } = config
   const documents = 'index' in sink ? new Documents(under(['sink'], () => connect(sink))) : undefined
   let isReachable = true

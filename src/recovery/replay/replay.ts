@@ -13,6 +13,7 @@ import type { Recovery } from '../recovery.js'
 import { Claim } from '../store/claims.js'
 import { type Actor, audit } from '../store/journal.js'
 import { countRecords } from '../store/summaries.js'
+import { requireTopology } from '../triage-only.js'
 import type { Attempt } from './attempt.js'
 import { Documents } from './documents.js'
 import { FileWriter } from './file-writer.js'
@@ -154,6 +155,7 @@ async function run(recovery: Recovery, options: ReplayOptions, processing: Work,
 export async function replay(recovery: Recovery, options: ReplayOptions): Promise<ReplayResult> {
   const { config, log, store, protection } = recovery
   const { rate, override, signal, onProgress } = options
+  requireTopology(config)
   if (rate !== undefined && !(rate > 0)) throw new UsageError('the rate must be a number of records a second, above 0')
   if (override?.trim() === '') throw new UsageError('an override needs a reason, for the audit trail')
   await reclaimFromDead(store)
