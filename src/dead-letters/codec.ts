@@ -9,6 +9,7 @@ import { isFields } from '../record/value.js'
 import { lazy } from '../support/lazy.js'
 
 export const FORMAT_VERSION = 1
+export const UNREADABLE = 'UnreadableDeadLetter'
 
 /** The bytes of a record, which each medium keeps in its own way. */
 export type Content = Pick<StoredLetter, 'payload' | 'key' | 'headers'>
@@ -79,8 +80,14 @@ export function requestedOf(json: Omit<Requested, 'metadata'> & { metadata?: str
   return { ...json, metadata: !(metadata instanceof Failure) && isFields(metadata) ? metadata : undefined }
 }
 
+/** A letter with the text that it was read from, which serves again unless the letter has been redacted or sealed since. */
+export interface ReadLetter extends StoredLetter {
+  read?: { metadata: string; message: string }
+}
+
 /** All of a letter but its `Content`, as versioned JSON. */
-export function encodeMetadata(letter: StoredLetter): string {
+export function encodeMetadata(letter: ReadLetter): string {
+  if (letter.read?.message === letter.message) return letter.read.metadata
   return JSON.stringify({
     v: FORMAT_VERSION,
     id: letter.id,
@@ -153,7 +160,7 @@ export function unreadableLetter(
     target: {},
     boundary: 'edge',
     failureClass: 'UNKNOWN',
-    code: 'UnreadableDeadLetter',
+    code: UNREADABLE,
     message: 'this entry is damaged, or was written by another program or a later version of lazaret',
     stage: 'import',
   }

@@ -3,7 +3,7 @@ import type { StoredLetter } from '../governance/protection.js'
 import { ByteWriter, Packed } from '../record/byte-writer.js'
 import type { Coordinates, Header } from '../record/origin.js'
 import { lazy } from '../support/lazy.js'
-import { FORMAT_VERSION, letterOf, parsedOrNothing, requestedJson } from './codec.js'
+import { FORMAT_VERSION, letterOf, parsedOrNothing, type ReadLetter, requestedJson } from './codec.js'
 
 const EVENT_ID = new Packed(',"eventId":')
 const ID = new Packed(',"id":')
@@ -11,7 +11,8 @@ const TENANT = new Packed(',"tenant":')
 const MESSAGE = new Packed(',"message":')
 const OFFSET = new Packed(',"offset":')
 const LINE = new Packed(',"line":')
-const PAYLOAD = new Packed(',"payload":"')
+const PAYLOAD_OPENING = ',"payload":"'
+const PAYLOAD = new Packed(PAYLOAD_OPENING)
 
 const REMEMBERED_OPENINGS = 8
 /** A buffer that a burst of large records has grown past this is not kept. */
@@ -140,9 +141,15 @@ export function decodeEntry(line: string): StoredLetter | undefined {
   const json = parsedOrNothing(line)
   const { data } = contentSchema().safeParse(json)
   if (data === undefined) return undefined
-  return letterOf(json, {
+  const letter: ReadLetter | undefined = letterOf(json, {
     payload: bytesOf(data.payload ?? null),
     key: data.key === undefined ? undefined : bytesOf(data.key),
     headers: data.headers && headersOf(data.headers),
   })
+  if (letter === undefined || data.payload === undefined || data.key !== undefined || data.headers) return letter
+  // Only as this writer lays an entry out: the payload comes last, and nothing before it is content.
+  const end = line.length - PAYLOAD_OPENING.length - data.payload.length - '"}'.length
+  if (line.startsWith(PAYLOAD_OPENING, end) && line.endsWith('"}') && line.indexOf('"payload"') === end + 1)
+    letter.read = { metadata: `${line.slice(0, end)}}`, message: letter.message }
+  return letter
 }

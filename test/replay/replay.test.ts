@@ -39,11 +39,18 @@ it('walks the whole loop with no servers', async () => {
 it('refuses clearly with no config, no selection or no reason', async () => {
   const dir = workspace()
   for (const [args, words] of [
-    [['--all'], 'needs a config'],
+    [['--all'], 'name a config with --config'],
     [[], 'give ids, filters or --all'],
     [['--all', '--override', '--dry-run'], 'needs a reason'],
   ])
     expect(await lazaret(dir, ['replay', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(words) })
+})
+
+it('never delivers the wrapping of a dead letter that it cannot read', async () => {
+  const { dir, cli, docs } = await afterFailures(numbered(1))
+  writeFiles(dir, { '.lazaret/dead-letters/later.jsonl': '{"v":2,"payload":"e30="}\n' })
+  expect((await cli('replay', '--all', '--json')).jsonLines()).toMatchObject([{ replayed: 1, failed: 1 }])
+  expect(docs()).toEqual([{ n: 0, fixed: true }])
 })
 
 it('audits an override, on the record too', async () => {

@@ -130,6 +130,8 @@ export function storeSuite(place) {
         [{ tenants: ['t0', 't1'], classes: ['REJECTED'] }, 6],
         [{ states: ['DISCARDED'] }, 2],
         [{ since: FAILED_AT + 5, until: FAILED_AT + 12 }, 7],
+        [{ since: FAILED_AT, until: FAILED_AT + 30 }, 30],
+        [{ since: FAILED_AT + 1, until: FAILED_AT + 29 }, 28],
         [{ ids: ['r3', 'r4', 'nope'] }, 2],
         [{ eventIds: ['event-7'] }, 1],
         [{ ids: [] }, 0],
@@ -231,6 +233,7 @@ export function storeSuite(place) {
       expect([await reclaimExpired(store), await dead.renew(), await live.renew()]).toEqual([2, false, true])
       expect(idsOf(await new Claim(store, {}, ana).next())).toEqual(['r0', 'r1'])
       expect([await dead.markReplayed(lost), await dead.returnToPending(lost.map(again))]).toEqual([0, 0])
+      await expect(dead.next()).rejects.toThrow(/lost its records/)
       expect([await discard(recovery, {}, ana), await dead.release(), await live.release()]).toEqual([0, 0, 2])
       expect((await showRecord(recovery, 'r0')).audit).toMatchObject([{ action: 'replay', outcome: 'interrupted' }])
     })

@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers'
 import { readBlob } from '../../dead-letters/blob.js'
+import { UNREADABLE } from '../../dead-letters/codec.js'
 import type { DeadLetter } from '../../record/dead-letter.js'
 import { LazaretError } from '../../support/errors.js'
 import type { Recovery } from '../recovery.js'
@@ -37,6 +38,11 @@ export async function withBlobRead({ config, protection }: Recovery, letter: Dea
   return { ...letter, blob: undefined, payload: await buffer(readBlob(config.data_dir, blob, protection)) }
 }
 
+/** A damaged line of a dead-letter file is only the wrapping of a record, and must not be delivered as one. */
+function isWrapping({ original, revision }: StoredRecord): boolean {
+  return original.code === UNREADABLE && original.source.type === 'file' && revision === 0
+}
+
 /** Opens a page of records, holding one blob at a time. A missing key or blob is only that record's trouble. */
 export async function* attemptsAt(
   recovery: Recovery,
@@ -46,6 +52,8 @@ export async function* attemptsAt(
   let attempts: Attempt[] = []
   for (const record of records) {
     try {
+      if (isWrapping(record))
+        throw new LazaretError('it is a damaged dead letter; correct it to the record that it held')
       const letter = currentLetter(record, recovery.protection)
       attempts.push(new Attempt(record, letter.blob ? await withBlobRead(recovery, letter) : letter))
       if (letter.blob === undefined) continue

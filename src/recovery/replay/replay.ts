@@ -4,13 +4,13 @@ import { unstoredDeadLetters } from '../../fixtures/trial.js'
 import { customSink } from '../../flow/sink.js'
 import type { Work } from '../../pipeline/work.js'
 import type { Copy } from '../../record/dead-letter.js'
-import { AuthError, LazaretError, UsageError, under } from '../../support/errors.js'
+import { AuthError, UsageError, under } from '../../support/errors.js'
 import { sourceSettingsOf } from '../../topology/ends.js'
 import { loadProcessing } from '../../topology/processing.js'
 import { buildTopology } from '../../topology/topology.js'
 import { type Filter, inStates } from '../filter.js'
 import type { Recovery } from '../recovery.js'
-import { Claim } from '../store/claims.js'
+import { Claim, LostLeaseError } from '../store/claims.js'
 import { type Actor, audit } from '../store/journal.js'
 import { countRecords } from '../store/summaries.js'
 import { requireTopology } from '../triage-only.js'
@@ -67,11 +67,8 @@ async function admit(recovery: Recovery, options: ReplayOptions, processing: Wor
 
 /** Keeps the lease, and calls `lost` if another process has taken the records for abandoned. */
 function keepAlive(claim: Claim, lost: (error: Error) => void): () => void {
-  let hasLease = false
   const renew = async (): Promise<void> => {
-    const isKept = await claim.renew()
-    if (hasLease && !isKept) throw new LazaretError('this replay stalled and lost its records; run it again')
-    hasLease ||= isKept
+    if (!(await claim.renew())) throw new LostLeaseError()
   }
   const timer = setInterval(() => renew().catch(lost), RENEWAL_MILLIS)
   return () => clearInterval(timer)

@@ -19,6 +19,8 @@ const PAGES_PER_SECOND = 10
 /** An id that keeps changing under a replay is left to its other writer. */
 const MAX_CONFLICTS = 10
 const POLL_MILLIS = 200
+/** Results wait this long for more, since much of a transaction's cost is the same whatever its size. */
+const SAVE_MILLIS = 250
 
 export interface WorkSettings extends Books {
   recovery: Recovery
@@ -46,6 +48,7 @@ export class WorkList implements Feed<Attempt> {
   private saving: Promise<void> = Promise.resolve()
   private wake: (() => void) | undefined
   private nextPageAt = 0
+  private saveTimer: NodeJS.Timeout | undefined
   private pageAhead: Promise<StoredRecord[]> | undefined
 
   constructor(private readonly settings: WorkSettings) {}
@@ -91,14 +94,15 @@ export class WorkList implements Feed<Attempt> {
       if (this.mustRepeat(attempt, fates[i]!)) this.repeats.push(attempt)
       else this.results.push({ attempt, fate: fates[i]! })
     })
-    this.saving = this.saving.then(() => this.save())
-    this.saving.catch(this.settings.failed)
+    if (this.inFlight === 0 || this.results.length >= PAGE_RECORDS / 2) this.startSaving()
+    else this.saveTimer ??= setTimeout(() => this.startSaving(), SAVE_MILLIS)
     this.wake?.()
   }
 
   /** Resolves once the store has each result so far, and no claim is under way. */
   async flushed(): Promise<void> {
     await this.pageAhead?.catch(() => {})
+    this.startSaving()
     return this.saving
   }
 
@@ -162,6 +166,13 @@ export class WorkList implements Feed<Attempt> {
     if (attempt.ruling === 'again') return true
     attempt.isDoubtful = attempt.retriesAtCreate !== undefined && attempt.retriesAtCreate !== this.settings.retries()
     return attempt.isDoubtful
+  }
+
+  private startSaving(): void {
+    clearTimeout(this.saveTimer)
+    this.saveTimer = undefined
+    this.saving = this.saving.then(() => this.save())
+    this.saving.catch(this.settings.failed)
   }
 
   private async save(): Promise<void> {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { sql } from 'kysely'
 import type { DeadLetter } from '../../record/dead-letter.js'
+import { LazaretError } from '../../support/errors.js'
 import { type Filter, inStates } from '../filter.js'
 import type { Db } from './engine.js'
 import { type Diagnosis, fingerprintOf, groupsOf } from './grouping.js'
@@ -21,6 +22,13 @@ export interface Setback {
   record: StoredRecord
   /** The new dead letter, as the topology made it. Its message is redacted here, and its `copy`, if any, is kept. */
   letter: Diagnosis & Pick<DeadLetter, 'payload' | 'copy'>
+}
+
+/** Another process has taken this replay's records for abandoned. To go on would write them twice. */
+export class LostLeaseError extends LazaretError {
+  constructor() {
+    super('this replay stalled and lost its records; run it again')
+  }
 }
 
 async function giveBack(db: Db, journal: Journal, holder: string, actor: Actor, outcome: string): Promise<number> {
@@ -56,6 +64,7 @@ export async function reclaimExpired(store: Store): Promise<number> {
 export class Claim {
   private startedAt: number | undefined
   private after: Cursor | undefined
+  private hasLease = false
 
   constructor(
     private readonly store: Store,
@@ -73,7 +82,8 @@ export class Claim {
     const { engine } = this.store
     const records = await change(this.store, async (db, journal) => {
       this.startedAt ??= journal.now
-      await this.extendLease(db, journal.now)
+      if (!this.hasLease) await this.takeLease(db, journal.now)
+      else if (!(await this.extendLease(db, journal.now))) throw new LostLeaseError()
       const page = { order: 'source', after: this.after, limit } as const
       const clauses = { more: sql`attempted_at < ${this.startedAt}`, ending: engine.skipLocked }
       const rows = withinBytes(await selectRows(db, engine, inStates(this.filter, ['PENDING_REVIEW']), page, clauses))
@@ -83,6 +93,7 @@ export class Claim {
       journal.move(rows, 'PENDING_REVIEW', 'REPLAYING')
       return withEvidence(db, engine, rows)
     })
+    this.hasLease = true
     this.after = records.at(-1) ?? this.after
     return records
   }
@@ -93,11 +104,8 @@ export class Claim {
   }
 
   /** `false` means that the lease ran out and its records were reclaimed. */
-  renew(): Promise<boolean> {
-    return change(this.store, async (db, { now }) => {
-      const lease = db.updateTable('lazaret_leases').set({ expires_at: now + this.leaseMillis })
-      return (await lease.where('holder', '=', this.holder).executeTakeFirst()).numUpdatedRows > 0n
-    })
+  async renew(): Promise<boolean> {
+    return !this.hasLease || change(this.store, (db, { now }) => this.extendLease(db, now))
   }
 
   /** Says how many were still held. `outcome` might instead be `dropped` or `overwritten`. */
@@ -165,19 +173,21 @@ export class Claim {
 
   /** Gives back whatever is still held, with the outcome `cancelled`, and ends the lease. */
   release(): Promise<number> {
+    this.hasLease = false
     return change(this.store, async (db, journal) => {
       await db.deleteFrom('lazaret_leases').where('holder', '=', this.holder).execute()
       return giveBack(db, journal, this.holder, this.actor, 'cancelled')
     })
   }
 
-  private async extendLease(db: Db, now: number): Promise<void> {
-    const expires_at = now + this.leaseMillis
-    await db
-      .insertInto('lazaret_leases')
-      .values({ holder: this.holder, actor: columnText(this.actor.name), expires_at })
-      .onConflict((conflict) => conflict.column('holder').doUpdateSet({ expires_at }))
-      .execute()
+  private async takeLease(db: Db, now: number): Promise<void> {
+    const lease = { holder: this.holder, actor: columnText(this.actor.name), expires_at: now + this.leaseMillis }
+    await db.insertInto('lazaret_leases').values(lease).execute()
+  }
+
+  private async extendLease(db: Db, now: number): Promise<boolean> {
+    const lease = db.updateTable('lazaret_leases').set({ expires_at: now + this.leaseMillis })
+    return (await lease.where('holder', '=', this.holder).executeTakeFirst()).numUpdatedRows > 0n
   }
 }
 

@@ -21,6 +21,14 @@ interface Arrival extends Counted {
   place: string
 }
 
+const FIVE_DIGITS = 36 ** 5
+
+/** In two halves, because small integers turn into text several times faster than large ones. */
+function digits(count: number): string {
+  const [high, low] = [(count / FIVE_DIGITS) | 0, (count % FIVE_DIGITS) | 0]
+  return high.toString(36).padStart(5, '0') + low.toString(36).padStart(5, '0')
+}
+
 /**
  * Text that sorts in source order. A Kafka partition goes by offset. Files go by when they were read and then by
  * offset, because offsets start again when a file is rotated.
@@ -28,7 +36,6 @@ interface Arrival extends Counted {
 function placeOf({ source, receivedAt }: StoredLetter): string {
   if (source.type === 'kafka')
     return `k${columnText(source.topic)} ${source.partition} ${source.offset.padStart(19, '0')}`
-  const digits = (count: number): string => Math.floor(count).toString(36).padStart(10, '0')
   return `t${digits(receivedAt)}${digits('offset' in source ? source.offset : source.item)}`
 }
 
