@@ -77,12 +77,24 @@ describe('the format', () => {
     ),
   })
 
+  test('the text of an entry is not stored again once its letter is redacted or sealed', () => {
+    const line = new EntryEncoder()
+      .encode([letter(1, { message: 'bad password=hunter2' })])
+      .toString()
+      .trimEnd()
+    expect(encodeMetadata(decodeEntry(line))).not.toContain('payload')
+    for (const keys of [{}, { encryption: { key: newKey() } }])
+      expect(encodeMetadata(protectionOf(keys).protect([decodeEntry(line)])[0])).not.toContain('hunter2')
+  })
+
   test('gives back any letters as they were', () => {
     const encoder = new EntryEncoder()
     const property = fc.property(fc.array(changes, { minLength: 1 }), (all) => {
       const given = all.map((change, n) => letter(n, change))
-      expect(encoder.encode(given).toString().trimEnd().split('\n').map(decodeEntry)).toEqual(given)
-      expect(given.map((one) => decodeMetadata(encodeMetadata(one), one))).toEqual(given)
+      const decoded = encoder.encode(given).toString().trimEnd().split('\n').map(decodeEntry)
+      expect(decoded.map(({ read, ...rest }) => rest)).toEqual(given)
+      for (const some of [given, decoded])
+        expect(some.map((one) => decodeMetadata(encodeMetadata(one), one))).toEqual(given)
     })
     fc.assert(property, { seed: 1 })
   })

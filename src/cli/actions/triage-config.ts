@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
-import { SourceDocument } from '../../config/document.js'
 import { configFrom, type LoadedConfig } from '../../config/load.js'
+import { SourceDocument } from '../../documents/document.js'
 import { isFields } from '../../record/value.js'
 import { markTriageOnly } from '../../recovery/triage-only.js'
 import { UsageError } from '../../support/errors.js'
