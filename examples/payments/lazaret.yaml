@@ -1,6 +1,6 @@
 source:
   type: kafka
-  brokers: ${KAFKA_BROKERS}
+  brokers: ${KAFKA_BROKERS:-127.0.0.1:9092}
   topics: transaction
   group: payments-indexer
 id_field: [partner_id, transaction_id]
@@ -14,7 +14,7 @@ pipeline: pipeline.json
 fixtures: fixtures.yaml
 sink:
   type: opensearch
-  url: ${OPENSEARCH_URL}
+  url: ${OPENSEARCH_URL:-http://127.0.0.1:9200}
   index: payments
 dead_letter:
   type: kafka

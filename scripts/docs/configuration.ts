@@ -88,7 +88,30 @@ export function configurationReference(): string {
   return `${blocks.join('\n\n')}\n`
 }
 
+/** An editor sees the file before variables are read and before short forms, such as `owner: NAME`, are expanded. */
+function allowShorthand({
+  zodSchema,
+  jsonSchema,
+}: {
+  zodSchema: unknown
+  jsonSchema: z.core.JSONSchema.BaseSchema
+}): void {
+  const { type, pattern } = jsonSchema
+  const variable = String.raw`\$\{`
+  const hasShortForm = zodSchema instanceof z.ZodPipe && zodSchema.in instanceof z.ZodTransform
+  if (pattern !== undefined && !pattern.includes(variable)) jsonSchema.pattern = `${variable}|${pattern}`
+  else if (type === 'boolean' || type === 'integer')
+    Object.assign(jsonSchema, { type: [type, 'string'], pattern: variable })
+  else if (hasShortForm && (type === 'object' || type === 'array'))
+    Object.assign(jsonSchema, { type: [type, 'string'] })
+}
+
 export function configJsonSchema(): string {
-  const schema = z.toJSONSchema(configSchema, { io: 'input', unrepresentable: 'any', target: 'draft-7' })
+  const schema = z.toJSONSchema(configSchema, {
+    io: 'input',
+    unrepresentable: 'any',
+    target: 'draft-7',
+    override: allowShorthand,
+  })
   return `${JSON.stringify({ title: 'lazaret configuration', ...schema }, null, 2)}\n`
 }

@@ -16,8 +16,8 @@ const LAYERS = [
   ['config'],
   ['topology'],
   ['fixtures'],
-  ['recovery'],
   ['telemetry'],
+  ['recovery'],
   ['console'],
   ['cli', 'index.ts'],
 ]

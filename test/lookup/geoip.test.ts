@@ -28,6 +28,10 @@ const run = (ip, options = {}, type = 'geoip') =>
   runProcessors([{ [type]: { field: 'ip', ...options } }], { ip }, { resources: { geoip: { directory } } })
 const NORWAY = { continent_name: 'Europe', country_iso_code: 'NO', country_name: 'Norway' }
 
+it('reads no file outside its folder', () => {
+  expect(() => run('192.0.2.9', { database_file: '../asn.mmdb' })).toThrow(/with no folder/)
+})
+
 it('writes the default properties of each kind of database', () => {
   const { doc, json } = run('192.0.2.9')
   const place = { region_iso_code: 'NO-55', region_name: 'Troms', city_name: 'Tromsø' }

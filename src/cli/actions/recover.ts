@@ -1,7 +1,7 @@
 import { openInBrowser } from '../../console/browser.js'
 import { type ConsoleServer, serveConsole } from '../../console/server.js'
+import { type RecoveryTelemetry, watchRecovery } from '../../recovery/monitoring/watch.js'
 import { startRecoveryService } from '../../recovery/service.js'
-import { type RecoveryTelemetry, watchRecovery } from '../../telemetry/recovery.js'
 import type { RecoverFlags } from '../commands/recovery.js'
 import { configOf, onStopSignal, withConfig } from '../context.js'
 import { printJson } from './triage.js'

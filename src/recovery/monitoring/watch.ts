@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Exchange } from '../listener/listener.js'
-import type { Recovery } from '../recovery/recovery.js'
-import { Alerts } from './alerts.js'
+import type { Exchange } from '../../listener/listener.js'
+import { Alerts } from '../../telemetry/alerts.js'
+import { isStatusPath, requireMethod, serveStatus } from '../../telemetry/endpoints.js'
+import type { SloOptions } from '../../telemetry/options.js'
+import { processMetrics } from '../../telemetry/process-metrics.js'
+import { durationText, type Objective, SloBoard, type SloState } from '../../telemetry/slo.js'
+import type { Recovery } from '../recovery.js'
 import { Backlog } from './backlog.js'
-import { isStatusPath, requireMethod, serveStatus } from './endpoints.js'
-import type { SloOptions } from './options.js'
-import { processMetrics } from './process-metrics.js'
-import { durationText, type Objective, SloBoard, type SloState } from './slo.js'
 
 const POLL_MILLIS = 5000
 /** A request reads the store again if the last reading is older than this, and waits no longer than that for it. */
@@ -62,7 +62,7 @@ export async function watchRecovery(recovery: Recovery): Promise<RecoveryTelemet
   const backlog = new Backlog(recovery)
   const board = new SloBoard(objectives(backlog, config.slo), alerts.sloChanged)
   const metrics = [...backlog.metrics, board.metric, ...processMetrics(alerts)]
-  const otlp = config.otlp && (await import('./otlp.js')).exportOtlp(config.otlp, log, { metrics })
+  const otlp = config.otlp && (await import('../../telemetry/otlp.js')).exportOtlp(config.otlp, log, { metrics })
   let isClosed = false
   let refreshing: Promise<void> | undefined
   let refreshedAt = Number.NEGATIVE_INFINITY

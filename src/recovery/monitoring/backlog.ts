@@ -1,9 +1,9 @@
 import { sql } from 'kysely'
-import type { Recovery } from '../recovery/recovery.js'
-import { countsByStateAndClass, oldestUnresolved } from '../recovery/store/summaries.js'
-import { messageOf } from '../support/errors.js'
-import type { Outage } from '../support/health.js'
-import { counter, gauge, type Metric, pointsBy } from './metric.js'
+import { messageOf } from '../../support/errors.js'
+import type { Outage } from '../../support/health.js'
+import { counter, gauge, type Metric, pointsBy } from '../../telemetry/metric.js'
+import type { Recovery } from '../recovery.js'
+import { countsByStateAndClass, oldestUnresolved } from '../store/summaries.js'
 
 /** SQLite blocks the event loop, so a long audit trail is read in pieces. */
 const AUDIT_ROWS_PER_QUERY = 50_000
