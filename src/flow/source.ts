@@ -20,6 +20,16 @@ export interface SourceReadings {
   progress?: number
 }
 
+function recordsOf(receipt: Receipt, index: string | undefined): IngestRecord[] {
+  const records = new Array<IngestRecord>(receipt.origin.size)
+  for (let slot = 0; slot < records.length; slot++) {
+    const record = new IngestRecord(receipt, slot)
+    record.index = index
+    records[slot] = record
+  }
+  return records
+}
+
 /**
  * A `Readable` of batches. It ends only once each record has settled and its position is saved, so when
  * `stream.pipeline` resolves, the work is durable.
@@ -122,14 +132,7 @@ export abstract class Source extends Readable {
   protected send(origin: Origin, track?: (receipt: Receipt) => void, flush = false): void {
     const receipt = this.ledger.open(origin)
     track?.(receipt)
-    const records = new Array<IngestRecord>(origin.size)
-    const { index } = this.settings
-    for (let slot = 0; slot < records.length; slot++) {
-      const record = new IngestRecord(receipt, slot)
-      record.index = index
-      records[slot] = record
-    }
-    const batch = new Batch(this.ledger, records, flush)
+    const batch = new Batch(this.ledger, recordsOf(receipt, this.settings.index), flush)
     this.prepare(batch)
     this.wanted = false
     if (this.push(batch)) this.wanted = true

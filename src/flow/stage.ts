@@ -30,13 +30,19 @@ export abstract class Stage extends Transform {
   }
 
   /** Takes out of the batch each record for which `verdict` is a failure (quarantined) or `false` (dropped). */
-  protected sift(batch: Batch, verdict: (record: IngestRecord, at: number) => Failure | boolean | undefined): void {
+  protected sift(batch: Batch, verdict: (record: IngestRecord) => Failure | boolean | undefined): void {
+    this.apply(batch, batch.records.map(verdict))
+  }
+
+  /** As `sift`, for a stage whose own loop has reached the verdicts. V8 optimises such a loop for that stage alone. */
+  protected apply(batch: Batch, verdicts: readonly unknown[]): void {
     const { records } = batch
     let kept = 0
     for (let at = 0; at < records.length; at++) {
       const record = records[at]!
-      const result = verdict(record, at)
-      if (result instanceof Failure) this.quarantine(record, result)
+      const result = verdicts[at]
+      if (result === undefined) records[kept++] = record
+      else if (result instanceof Failure) this.quarantine(record, result)
       else if (result === false) record.receipt.drop(record)
       else records[kept++] = record
     }

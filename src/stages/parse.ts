@@ -74,7 +74,7 @@ class ParseStage extends Stage {
 
   private parseAll(batch: Batch): void {
     const { index } = batch.records[0]!
-    this.sift(batch, (record) => this.parse(record))
+    this.apply(batch, this.failuresOf(batch.records))
     batch.isParsed = true
     batch.restore = (record) => {
       Object.assign(record, {
@@ -87,6 +87,12 @@ class ParseStage extends Stage {
       })
       this.parse(record)
     }
+  }
+
+  private failuresOf(records: readonly IngestRecord[]): (Failure | undefined)[] {
+    const failures = new Array<Failure | undefined>(records.length).fill(undefined)
+    for (let at = 0; at < records.length; at++) failures[at] = this.parse(records[at]!)
+    return failures
   }
 
   private parse(record: IngestRecord): Failure | undefined {

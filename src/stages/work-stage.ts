@@ -4,14 +4,22 @@ import { Budget, runSafely } from '../pipeline/budget.js'
 import type { Observer } from '../pipeline/node.js'
 import { DROP, type Signal, type Step } from '../pipeline/processor.js'
 import type { Work } from '../pipeline/work.js'
-import { Failure } from '../record/failure.js'
+import type { Failure } from '../record/failure.js'
 import type { IngestRecord } from '../record/record.js'
 
 /** Reading the clock costs as much as a cheap processor does, so only one record in this many is timed. */
 const RECORDS_PER_SAMPLE = 512
 
-function verdictOf(signal: Signal | undefined): Failure | boolean {
-  return signal instanceof Failure ? signal : signal !== DROP
+type Verdict = Failure | boolean | undefined
+
+function verdictOf(signal: Signal | undefined): Verdict {
+  return typeof signal === 'symbol' ? signal !== DROP : signal
+}
+
+function verdictsOf(records: readonly IngestRecord[], step: Step): Verdict[] {
+  const verdicts = new Array<Verdict>(records.length).fill(undefined)
+  for (let at = 0; at < records.length; at++) verdicts[at] = verdictOf(runSafely(step, records[at]!))
+  return verdicts
 }
 
 /** Times each processor on sampled records, and scales the time by the records that each sample stands for. */
@@ -86,9 +94,8 @@ export class WorkStage extends Stage {
   }
 
   private runAll(batch: Batch): void {
-    const { step } = this
     batch.restore = undefined
-    this.sift(batch, (record: IngestRecord) => verdictOf(runSafely(step, record)))
+    this.apply(batch, verdictsOf(batch.records, this.step))
   }
 
   private async processLater(batch: Batch): Promise<void> {
@@ -99,6 +106,6 @@ export class WorkStage extends Stage {
     const signals = await this.budget.run(batch.records, this.step, this.work.probe, batch.restore)
     this.current = 0
     batch.restore = undefined
-    this.sift(batch, (_record, at) => verdictOf(signals[at]))
+    this.apply(batch, signals.map(verdictOf))
   }
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events'
 import { type Cluster, type ClusterResponse, UnreachableError } from '../../cluster/client.js'
 import { ByteWriter } from '../../record/byte-writer.js'
+import type { Identity } from '../../record/identity.js'
 import type { Ledger } from '../../record/ledger.js'
 import type { IngestRecord } from '../../record/record.js'
 import { AuthError } from '../../support/errors.js'
@@ -70,23 +71,9 @@ export class Dispatcher {
   add(ledger: Ledger, records: readonly IngestRecord[], flush: boolean): void {
     this.ledger = ledger
     this.isInputOver = flush && ledger.isInputOver
-    const { identity } = ledger
-    for (const record of records) {
-      if (record.receipt.abandoned) continue
-      identity.identify(record)
-      const { open } = this
-      const start = open.size
-      const failure = this.encoder.encode(open.out, record)
-      if (failure !== undefined) {
-        failure.stage = 'sink'
-        record.receipt.quarantine(record, failure)
-      } else if (this.ordering.admit(record)) {
-        open.add(record)
-        this.sealIfFull()
-      } else {
-        this.ordering.hold(new Write(record, Buffer.from(open.out.bytes.subarray(start, open.size))))
-        open.out.length = start
-      }
+    for (let at = 0; at < records.length; ) {
+      at = this.fill(ledger.identity, records, at)
+      this.sealIfFull()
     }
     if (this.open.records.length > 0)
       this.openDueAt = Math.min(this.openDueAt, flush ? 0 : performance.now() + this.options.linger)
@@ -96,6 +83,30 @@ export class Dispatcher {
   stop(): void {
     this.stopper.abort()
     clearTimeout(this.timer)
+  }
+
+  /** Encodes records from `at` until the open request is full, and returns where it stopped. */
+  private fill(identity: Identity, records: readonly IngestRecord[], from: number): number {
+    const { open, encoder, ordering } = this
+    const { maxBytes } = this.bisection
+    const end = Math.min(records.length, from + this.options.batch_records - open.records.length)
+    let at = from
+    while (at < end && open.size < maxBytes) {
+      const record = records[at++]!
+      if (record.receipt.abandoned) continue
+      identity.identify(record)
+      const start = open.size
+      const failure = encoder.encode(open.out, record)
+      if (failure !== undefined) {
+        failure.stage = 'sink'
+        record.receipt.quarantine(record, failure)
+      } else if (ordering.admit(record)) open.add(record)
+      else {
+        ordering.hold(new Write(record, Buffer.from(open.out.bytes.subarray(start, open.size))))
+        open.out.length = start
+      }
+    }
+    return at
   }
 
   private get outlook(): Outlook {
