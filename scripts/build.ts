@@ -9,7 +9,7 @@ import { build, type Metafile, type Plugin } from 'esbuild'
 import { buildConsole } from './build-console.js'
 
 /** The packages that most runs load. All others stay in node_modules. */
-const BUNDLED = /^(zod(\/.*)?|pino|commander|yaml|split2|@elastic\/elasticsearch)$/
+const BUNDLED = /^(zod(\/.*)?|pino|kysely|commander|yaml|split2|@elastic\/elasticsearch)$/
 /** The client loads these as it starts, for features that lazaret does not use. */
 const DEFERRED = /^(undici|apache-arrow\/.*|@opentelemetry\/core)$/
 
