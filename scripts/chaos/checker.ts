@@ -71,7 +71,8 @@ function checkLetter(letter: FoundLetter, input: Input, phase: Phase, report: Re
   const found = `${named(input)} is ${letter.state} as ${letter.failureClass} ${letter.code}`
   if (poison === undefined) report('wrongly quarantined', found)
   else if (letter.failureClass !== poison) report('wrong class', found)
-  else if (letter.state !== (phase === 'replayed' && mends ? 'REPLAYED' : 'PENDING_REVIEW')) report('wrong state', found)
+  else if (letter.state !== (phase === 'replayed' && mends ? 'REPLAYED' : 'PENDING_REVIEW'))
+    report('wrong state', found)
 }
 
 export function judge(inputs: readonly Input[], { documents, letters }: Findings, phase: Phase): Verdict {

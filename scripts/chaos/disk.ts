@@ -36,9 +36,14 @@ function smallFileSystem(dir: string): Disk {
 
 function fileSizeLimit(): Disk {
   const limit = (pid: number | undefined, size: number | string): void => {
-if (pid !== undefined) execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`])
-}
-  return { method: 'prlimit', fill: (pid) => limit(pid, SIZE_LIMIT), free: (pid) => limit(pid, 'unlimited'), remove(): void {} }
+    if (pid !== undefined) execFileSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`])
+  }
+  return {
+    method: 'prlimit',
+    fill: (pid) => limit(pid, SIZE_LIMIT),
+    free: (pid) => limit(pid, 'unlimited'),
+    remove(): void {},
+  }
 }
 
 /** A real file system to fill where this user may mount one, and a limit on file size elsewhere. */

@@ -8,12 +8,13 @@ import type { ServerName } from './servers.js'
 import type { Worker } from './worker.js'
 
 export type Outage = `${Trouble | 'crash' | 'restart'} ${ServerName}`
-export type Fault = Outage | 'kill run' | 'kill run unanswered' | 'kill recover' | 'fill disk' | 'fill disk and kill run'
+export type Fault =
+  Outage | 'kill run' | 'kill run unanswered' | 'kill recover' | 'fill disk' | 'fill disk and kill run'
 
 /** What a client sends when it has work in flight. */
 export const BULK_REQUEST = '_bulk'
 const IMPORT = 'lazaret_evidence'
-const DISK_IS_FULL = /ENOSPC|EFBIG|disk is full/
+const DISK_IS_FULL = / is full|EFBIG/
 
 /** Long enough for lazaret to save its position twice. */
 const COMMIT_MILLIS = 2500
@@ -146,7 +147,9 @@ export class Ingestion {
     await this.rig.waitFor('work in flight', outage.endsWith('postgres') ? this.nextImporter() : this.nextWriter())
     const isBrokerDown = outage === 'crash kafka' || outage === 'restart kafka'
     if (isBrokerDown) await fed
-    await inflictOutage(this.rig, outage, () => Promise.all([isBrokerDown || fed.then(() => this.feed()), sleep(duration)]))
+    await inflictOutage(this.rig, outage, () =>
+      Promise.all([isBrokerDown || fed.then(() => this.feed()), sleep(duration)]),
+    )
     if (isBrokerDown) await this.feed()
     await this.awaitRecovery()
   }

@@ -24,7 +24,12 @@ export class KafkaFeed implements Feed {
     proxy: string,
     private readonly topic: string,
   ) {
-    this.client = new kafkajs.Kafka({ brokers: [broker], logLevel: kafkajs.logLevel.NOTHING, retry: { retries: 12 }, connectionTimeout: 30_000 })
+    this.client = new kafkajs.Kafka({
+      brokers: [broker],
+      logLevel: kafkajs.logLevel.NOTHING,
+      retry: { retries: 12 },
+      connectionTimeout: 30_000,
+    })
     this.ends = {
       source: { type: 'kafka', brokers: proxy, topics: topic, group: topic, session_timeout: '3s', timeout: '5s' },
       dead_letter: { type: 'kafka', partitions: 2 },
@@ -38,7 +43,10 @@ export class KafkaFeed implements Feed {
 
   /** It is idempotent, since a repeated write here would look like a fault of lazaret's. */
   async put(inputs: readonly Input[]): Promise<void> {
-    const producer = this.client.producer({ idempotent: true, createPartitioner: kafkajs.Partitioners.DefaultPartitioner })
+    const producer = this.client.producer({
+      idempotent: true,
+      createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    })
     await producer.connect()
     try {
       for (let at = 0; at < inputs.length; at += MESSAGES_PER_REQUEST) {
@@ -101,7 +109,9 @@ export class FileFeed implements Feed {
 
   async isAcknowledged(): Promise<boolean> {
     const path = join(this.dataDir, 'checkpoints.json')
-    const files: { position: { offset: number } }[] = existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')).files : []
+    const files: { position: { offset: number } }[] = existsSync(path)
+      ? JSON.parse(readFileSync(path, 'utf8')).files
+      : []
     return files.reduce((sum, { position }) => sum + position.offset, 0) >= this.written
   }
 }

@@ -103,7 +103,9 @@ export function generateInputs(seed: number, count: number): Input[] {
     // Most ids are written a few times in quick succession, and a few all through the run.
     if (kind === 'update')
       updated =
-        random.below(20) === 0 ? `hot-${random.below(HOT_IDS)}` : `key-${Math.floor(n / WRITES_PER_ID ** 2) + random.below(50)}`
+        random.below(20) === 0
+          ? `hot-${random.below(HOT_IDS)}`
+          : `key-${Math.floor(n / WRITES_PER_ID ** 2) + random.below(50)}`
     const id = kind === 'update' || kind === 'rival-comma' ? updated : kind === 'named-comma' ? `own-${n}` : undefined
     return { n, kind, id, cents: random.below(1_000_000) }
   })

@@ -63,5 +63,8 @@ export async function createIndices(places: Places): Promise<void> {
   const settings = { number_of_shards: 2, number_of_replicas: 0, refresh_interval: '30s' }
   await setRefusals(places, true)
   await request('PUT', `${searchUrl}/${index}`, { mappings, settings })
-  await request('PUT', `${searchUrl}/${sideIndex}`, { mappings, settings: { ...settings, default_pipeline: sideIndex } })
+  await request('PUT', `${searchUrl}/${sideIndex}`, {
+    mappings,
+    settings: { ...settings, default_pipeline: sideIndex },
+  })
 }

@@ -60,7 +60,11 @@ export class Rig {
     this.disk = createDisk(this.places.dataDir)
   }
 
-  static async use<Result>(servers: Servers, options: RigOptions, action: (rig: Rig) => Promise<Result>): Promise<Result> {
+  static async use<Result>(
+    servers: Servers,
+    options: RigOptions,
+    action: (rig: Rig) => Promise<Result>,
+  ): Promise<Result> {
     const rig = new Rig(servers, options)
     try {
       await rig.start()
@@ -140,7 +144,8 @@ export class Rig {
   private async start(): Promise<void> {
     const { servers, proxies, places, name, dir } = this
     const { source, runners = 1, config } = this.options
-    for (let i = 0; i < runners; i++) proxies.opensearch.push(await FaultProxy.start(servers.opensearch.site.ports.http))
+    for (let i = 0; i < runners; i++)
+      proxies.opensearch.push(await FaultProxy.start(servers.opensearch.site.ports.http))
     proxies.postgres.push(await FaultProxy.start(servers.postgres.site.ports.sql))
     proxies.kafka.push(await FaultProxy.start(servers.kafka.site.ports.plain, { isKafka: true }))
     this.feed =
