@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs'
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import kafkajs, { type Admin, type Kafka } from 'kafkajs'
 import { bytesOf, type Input, PARTITIONS, partitionOf } from './inputs.js'
@@ -102,7 +102,8 @@ export class FileFeed implements Feed {
     this.written += lines.length
   }
 
-  rotate(): void {
+  rotate(filesKept = Number.POSITIVE_INFINITY): void {
+    if (this.rotations >= filesKept) rmSync(`${this.path}.${this.rotations + 1 - filesKept}`)
     renameSync(this.path, `${this.path}.${++this.rotations}`)
     writeFileSync(this.path, '')
   }

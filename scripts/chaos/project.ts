@@ -65,6 +65,6 @@ export async function createIndices(places: Places): Promise<void> {
   await request('PUT', `${searchUrl}/${index}`, { mappings, settings })
   await request('PUT', `${searchUrl}/${sideIndex}`, {
     mappings,
-    settings: { ...settings, default_pipeline: sideIndex },
+    settings: { ...settings, final_pipeline: sideIndex },
   })
 }

@@ -14,6 +14,7 @@ import type { Worker } from './worker.js'
 
 /** Seconds between the events of a long run, which are far more frequent here than in service. */
 const EVERY = { scrape: 2, rotation: 7, reload: 11, reset: 17 }
+const ROTATED_FILES_KEPT = 8
 const ADMIN_PATHS = ['/metrics', '/healthz', '/readyz', '/slo', '/_nodes/stats/ingest']
 
 const { minutes, rate, seed } = new Command('soak')
@@ -55,7 +56,7 @@ async function soak(servers: Servers, source: RigOptions['source']): Promise<boo
       rig.requireAlive()
       await rig.feed.put(inputs.slice((second - 1) * rate, second * rate))
       if (second % EVERY.scrape === 0) await scrape(admin)
-      if (second % EVERY.rotation === 0 && rig.feed instanceof FileFeed) rig.feed.rotate()
+      if (second % EVERY.rotation === 0 && rig.feed instanceof FileFeed) rig.feed.rotate(ROTATED_FILES_KEPT)
       if (second % EVERY.reset === 0) for (const proxy of Object.values(rig.proxies).flat()) proxy.reset()
       if (second % EVERY.reload === 0) {
         writePipeline(rig.dir, rig.places, false, second)

@@ -4,12 +4,12 @@ import { judge } from '../../scripts/chaos/checker.js'
 import { trendsOf } from '../../scripts/chaos/growth.js'
 import { bytesOf, generateInputs, isForSideIndex, natureOf, noteOf } from '../../scripts/chaos/inputs.js'
 import { planLegs, runLeg } from '../../scripts/chaos/legs.js'
-import { removeServers, startServers } from '../../scripts/chaos/servers.js'
+import { removeServers, type Servers, startServers } from '../../scripts/chaos/servers.js'
 
 const CLASSES = ['REJECTED', 'TIMEOUT', 'TRANSFORM', 'TRANSIENT', 'UNKNOWN', 'VALIDATION']
 
 describe('on real servers', { timeout: 900_000 }, () => {
-  let servers
+  let servers: Servers
   beforeAll(async () => {
     servers = await startServers()
   })
