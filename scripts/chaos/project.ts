@@ -19,7 +19,7 @@ export function writeConfig(dir: string, { index, dataDir }: Places, ends: { sou
     id_field: 'event_id',
     tenant_field: 'tenant',
     pipeline: 'pipeline.json',
-    budget: '200ms',
+    budget: '100ms',
     stages: [{ module: 'stage.mjs', timeout: '1s' }],
     fixtures: 'fixtures.json',
     sink: { type: 'elasticsearch', url: `\${SEARCH_URL}`, index, timeout: '10s', batch_records: 2000 },

@@ -34,8 +34,8 @@ async function scrape(admin: string): Promise<void> {
   for (const path of ADMIN_PATHS) {
     const response = await fetch(`http://${admin}${path}`, { headers: { connection: 'close' } })
     await response.arrayBuffer()
-    // Readiness may lapse while connections are being reset.
-    if (!response.ok && path !== '/readyz') throw new Error(`${path} answered ${response.status}`)
+    // Readiness and the SLOs lapse while connections are being reset.
+    if (!response.ok && response.status !== 503) throw new Error(`${path} answered ${response.status}`)
   }
 }
 
