@@ -120,7 +120,11 @@ export class Rig {
   async drain(): Promise<void> {
     await this.until('the source to be acknowledged', () => this.feed.isAcknowledged(), 1000)
     this.requireAlive()
-    for (const worker of [...this.runners, this.recover]) await this.succeed(worker, worker.end('SIGTERM'))
+    for (const worker of [...this.runners, this.recover]) {
+      // One that has only just been started has no handler yet, and the signal itself ends it.
+      const exit = worker.end('SIGTERM').then((status) => status ?? 0)
+      await this.succeed(worker, exit)
+    }
     await this.runToEnd('dlq', 'stats')
   }
 
