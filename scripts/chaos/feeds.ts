@@ -31,7 +31,7 @@ export class KafkaFeed implements Feed {
       connectionTimeout: 30_000,
     })
     this.ends = {
-      source: { type: 'kafka', brokers: proxy, topics: topic, group: topic, session_timeout: '6s', timeout: '5s' },
+      source: { type: 'kafka', brokers: proxy, topics: topic, group: topic, session_timeout: '8s', timeout: '5s' },
       dead_letter: { type: 'kafka', partitions: 2 },
     }
   }

@@ -26,7 +26,7 @@ const KINDS = {
   'named-comma': { share: 600, poison: 'TRANSFORM', mends: true },
   /** Has the id of an `update`, whose document a replay must leave alone. */
   'rival-comma': { share: 100, poison: 'TRANSFORM' },
-  runaway: { share: 2, poison: 'TIMEOUT', mends: true },
+  runaway: { share: 1, poison: 'TIMEOUT', mends: true },
   hanging: { share: 2, poison: 'TIMEOUT', mends: true },
   conflict: { share: 400, poison: 'REJECTED', mends: true },
   refused: { share: 100, poison: 'TRANSIENT', mends: true },
