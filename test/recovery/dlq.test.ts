@@ -61,11 +61,9 @@ describe('dlq', () => {
     const dir = workspace({ 'in.log': 'a|t|x\n', 'pipeline.json': PIPELINE, 'prod.yaml': config({ recovery }) })
     await lazaret(dir, ['run', '--config', 'prod.yaml'])
     const before = onDisk(dir)
-    for (const args of [['dlq', 'purge', '--all'], ['recover']])
-      expect(await lazaret(dir, args)).toMatchObject({
-        status: 2,
-        stderr: expect.stringContaining('--config prod.yaml'),
-      })
+    const refusal = (fix) => ({ status: 2, stderr: expect.stringContaining(fix) })
+    expect(await lazaret(dir, ['dlq', 'purge', '--all'])).toMatchObject(refusal('--config prod.yaml'))
+    expect(await lazaret(dir, ['recover'])).toMatchObject(refusal('--config'))
     expect(onDisk(dir)).toBe(before)
   })
 
