@@ -16,6 +16,8 @@ const MILLIS_BETWEEN_TURNS = 100
 const RECOVERY_MILLIS = 250
 /** How far a starved process may stretch the wall-clock limit to get the budget's worth of CPU. */
 const MAX_STRETCH = 64
+/** However starved it is, the thread must get back to its heartbeats. */
+const MAX_STRETCHED_MILLIS = 2500
 
 type Restore = (record: IngestRecord) => void
 
@@ -83,7 +85,7 @@ export class Budget {
       const slice = Math.min(SLICE_MILLIS, budget / 4)
       const first = next
       const cpuBefore = cpuMillis()
-      finishesWithin((budget + slice) * stretch, () => {
+      finishesWithin(Math.min((budget + slice) * stretch, Math.max(budget + slice, MAX_STRETCHED_MILLIS)), () => {
         let now = performance.now()
         for (const until = now + slice; next < records.length && now < until; next++) {
           if (restore === undefined) undo = snapshot(records[next]!)

@@ -51,6 +51,8 @@ const input = fc
     size: 'max',
   })
   .map((parts) => parts.join(''))
+  // With no newline at all, a carriage return ends a line, which has a test of its own.
+  .filter((text) => text.includes('\n') || !text.includes('\r'))
 const sizes = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 1 })
 
 test('an oversized line has one id, whether or not it goes to a blob', async () => {

@@ -117,7 +117,8 @@ export class LineFramer implements Framer {
     if (!Buffer.isBuffer(taken)) return this.advance(blobFrame(taken, start, end))
     // In a whole input with no newline, carriage returns end the lines, as in a spreadsheet's Macintosh format.
     if (start.offset === 0 && taken.at(-1) !== NEWLINE) {
-      for (let at = taken.indexOf(0x0d); at >= 0; at = taken.indexOf(0x0d, at)) taken[at] = NEWLINE
+      const withNewlines = Buffer.from(taken.toString('latin1').replaceAll('\r', '\n'), 'latin1')
+      return this.advance({ ...frameOf(withNewlines, start), buffer: taken })
     }
     return this.advance(frameOf(taken, start))
   }
