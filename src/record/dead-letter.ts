@@ -60,24 +60,36 @@ export function deadLetterOf(
   pipeline?: PipelineLabel,
   copy?: Copy,
 ): DeadLetter {
-  const letter = evidenceOf(record.receipt.origin, record.slot) as DeadLetter
-  letter.eventId = label(record.id) || letter.id
-  letter.target = {
-    index: label(failure.index ?? record.index),
-    action: record.action ?? 'index',
-    routing: label(record.routing),
-  }
-  letter.tenant = label(record.tenant)
-  letter.boundary = BOUNDARIES[failure.failureClass]
-  letter.failureClass = failure.failureClass
-  letter.code = failure.code
-  letter.message = bounded(failure.message, MAX_MESSAGE_LENGTH)
-  letter.stage = failure.stage
-  letter.tag = failure.tag
-  letter.failedPipeline = failure.pipeline
-  letter.step = failure.step
-  letter.pipeline = pipeline && { name: pipeline.name, version: pipeline.version }
-  letter.failedAt = Date.now()
-  letter.copy = copy
-  return letter
+  const evidence = evidenceOf(record.receipt.origin, record.slot)
+  // One literal, because an object that grows key by key is copied several times over.
+  return {
+    id: evidence.id,
+    payload: evidence.payload,
+    blob: evidence.blob,
+    key: evidence.key,
+    headers: evidence.headers,
+    requested: evidence.requested,
+    traceparent: evidence.traceparent,
+    source: evidence.source,
+    format: evidence.format,
+    receivedAt: evidence.receivedAt,
+    eventId: label(record.id) || evidence.id,
+    target: {
+      index: label(failure.index ?? record.index),
+      action: record.action ?? 'index',
+      routing: label(record.routing),
+    },
+    tenant: label(record.tenant),
+    boundary: BOUNDARIES[failure.failureClass],
+    failureClass: failure.failureClass,
+    code: failure.code,
+    message: bounded(failure.message, MAX_MESSAGE_LENGTH),
+    stage: failure.stage,
+    tag: failure.tag,
+    failedPipeline: failure.pipeline,
+    step: failure.step,
+    pipeline: pipeline && { name: pipeline.name, version: pipeline.version },
+    failedAt: Date.now(),
+    copy,
+  } satisfies Record<keyof DeadLetter, unknown>
 }

@@ -5,8 +5,11 @@ import type { Receipt } from './receipt.js'
 
 /** About what a dead letter takes in memory, beside its payload. */
 const LETTER_BYTES = 1024
-/** Chunks vary in size by a factor of thousands, so their number alone would not bound memory. */
-const MAX_UNSETTLED_BYTES = 16 * 2 ** 20
+/**
+ * Chunks vary in size by a factor of thousands, so their number alone would not bound memory. Letters in a window this
+ * small also die young, which spares the collector from copying them.
+ */
+const MAX_UNSETTLED_BYTES = 4 * 2 ** 20
 
 function sizeOf(letter: DeadLetter): number {
   return LETTER_BYTES + (letter.payload?.length ?? 0)

@@ -14,6 +14,7 @@ const MAX_TENANT_LENGTH = 128
 /** Past the first limit a new series loses its tenant, and past the second all but its class. */
 const SERIES_WITH_TENANTS = 1000
 const MAX_SERIES = 1500
+const RECENT_SERIES = 8
 
 type FailureLabels = Record<'class' | 'code' | 'stage' | 'tag' | 'pipeline' | 'source' | 'tenant', string>
 
@@ -43,6 +44,11 @@ function keyOf({ class: failureClass, code, stage, tag, pipeline, source, tenant
   return `${failureClass}\n${code}\n${stage}\n${tag}\n${pipeline}\n${source}\n${tenant}`
 }
 
+function areSame(a: FailureLabels, b: FailureLabels): boolean {
+  const isSameCause = a.code === b.code && a.class === b.class && a.stage === b.stage && a.tag === b.tag
+  return isSameCause && a.pipeline === b.pipeline && a.source === b.source && a.tenant === b.tenant
+}
+
 /** Counts dead letters by cause, source and tenant, in a bounded number of series whose sum is always exact. */
 export class FailureCounts {
   private readonly series = new Map<string, Series>()
@@ -50,8 +56,15 @@ export class FailureCounts {
   private readonly candidates = new Map<string, number>()
 
   add(letters: readonly DeadLetter[]): void {
+    const recent: Series[] = []
     for (const letter of letters) {
-      const series = this.seriesOf(labelsOf(letter, this.tenantLabel(letter.tenant)))
+      const labels = labelsOf(letter, this.tenantLabel(letter.tenant))
+      // Neighbours mostly share a cause, and comparing labels is far cheaper than hashing their key.
+      let series = recent.find((known) => areSame(known.labels, labels))
+      if (series === undefined) {
+        series = this.seriesOf(labels)
+        if (recent.length < RECENT_SERIES) recent.push(series)
+      }
       series.count++
       series.recent++
     }
