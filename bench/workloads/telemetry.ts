@@ -1,8 +1,6 @@
 import { once } from 'node:events'
-import { writeFile } from 'node:fs/promises'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { join } from 'node:path'
 import { freePort } from '../../scripts/services/ports.js'
 import { LazaretError } from '../../src/support/errors.js'
 import { lazaret } from '../contenders/lazaret.js'
@@ -15,7 +13,7 @@ import { type Contender, expectCount, type Sample, type Workload } from '../harn
 /** Far more often than Prometheus would, so that a run of a few seconds is scraped at all. */
 const SCRAPE_MILLIS = 500
 
-const DIST = new URL('../../dist/', import.meta.url)
+const LIBRARY = new URL('../../dist/lib/index.js', import.meta.url)
 const COMMON = { tenant_field: 'tenant_id' }
 
 type RunWith = (config: object) => Promise<Sample>
@@ -23,20 +21,15 @@ type RunWith = (config: object) => Promise<Sample>
 /** The command always watches its SLOs, so the run with no telemetry at all builds the same topology from the library. */
 async function unwatched(bench: Bench, input: Input): Promise<Sample> {
   const endpoint = await bench.bulkEndpoint()
-  const dir = bench.folder()
-  const config = {
-    source: { type: 'file', path: input.path, format: input.format },
-    pipeline: join(dir, 'pipeline.json'),
-    sink: { type: 'elasticsearch', url: endpoint.url, index: 'bench' },
-    data_dir: dir,
-    ...COMMON,
-  }
-  await writeFile(config.pipeline, JSON.stringify(telemetryPipeline))
-  const load = (path: string): string => `await import(${JSON.stringify(new URL(path, DIST).href)})`
+  const data_dir = bench.folder()
+  const source = { path: input.path, format: input.format, data_dir, index: 'bench', ...COMMON }
   const program = `
-    const { config } = (${load('config/load.js')}).configFrom(${JSON.stringify(config)})
-    const topology = await (${load('topology/topology.js')}).buildTopology(config, { log: console })
-    await topology.run()`
+    import { pipeline } from 'node:stream/promises'
+    import { bulkSink, fileDeadLetters, fileSource, ingestPipeline, parse } from ${JSON.stringify(LIBRARY.href)}
+    const source = fileSource(${JSON.stringify(source)})
+    source.sideOutput.pipe(fileDeadLetters(${JSON.stringify({ data_dir })}))
+    const sink = bulkSink(${JSON.stringify({ url: endpoint.url, index: 'bench' })})
+    await pipeline(source, parse(), ingestPipeline(${JSON.stringify(telemetryPipeline)}), sink)`
   const { stdout, ...cost } = await measureProgram(process.execPath, ['--input-type=module', '--eval', program])
   expectCount('documents', await endpoint.count(), input.records - input.malformed)
   return { records: input.records, ...cost }

@@ -151,6 +151,21 @@ export function storeSuite(place) {
       }
     })
 
+    test('counts a time range exactly, whether it takes whole days or cuts them', async () => {
+      const times = Array.from({ length: 40 }, (_, n) => FAILED_AT + n * 3 * 3_600_000)
+      const recovery = await open(letters(40, (n) => ({ failedAt: times[n] })))
+      await discard(recovery, { ids: ['r9', 'r20'] }, ana)
+      const bound = fc.option(fc.constantFrom(...times, ...times.map((time) => time - (time % 86_400_000))), { nil: undefined })
+      const counts = fc.asyncProperty(bound, bound, async (since, until) => {
+        const filter = { since, until, states: ['PENDING_REVIEW'] }
+        const inside = times.filter((time, n) => n !== 9 && n !== 20 && time >= (since ?? 0) && time < (until ?? time + 1))
+        const groups = await listGroups(recovery, filter)
+        const grouped = groups.reduce((sum, { count }) => sum + count, 0)
+        expect([await countRecords(recovery.store, filter), grouped]).toEqual([inside.length, inside.length])
+      })
+      await fc.assert(counts, { seed: 7, numRuns: 40 })
+    })
+
     test('charts failures over time', async () => {
       const { store } = await open(
         letters(6, (n) => ({ failedAt: FAILED_AT + n * 1_800_000, ...(n === 5 && rejected) })),

@@ -26,10 +26,14 @@ export interface AuditEntry {
 
 export type Counted = Pick<RecordRow, 'group_id' | 'tenant' | 'failed_at'>
 
+/** Counts are kept by the day on which records first failed, so that a time filter reads only the days that it cuts. */
+export const DAY = 86_400_000
+
 interface Tally {
   group: string
   state: State
   tenant: string
+  day: number
   total: number
   first: number
   last: number
@@ -38,8 +42,8 @@ interface Tally {
 /** The audit rows and the changes to the counts that go with one transaction. */
 export class Journal {
   private readonly tallies: Tally[] = []
-  /** By group, then by tenant. Joining them into one key would cost more than the rest of the counting. */
-  private readonly cells = new Map<string, Map<string, Partial<Record<State, Tally>>>>()
+  /** By day, group and tenant. Joining them into one key would cost more than the rest of the counting. */
+  private readonly cells = new Map<number, Map<string, Map<string, Partial<Record<State, Tally>>>>>()
   private readonly entries: { actor: Actor; action: Action; ids: (string | null)[]; outcomes: string[] }[] = []
 
   constructor(
@@ -85,11 +89,12 @@ export class Journal {
     if (this.tallies.length > 0) await saveTallies(db, engine, this.tallies)
   }
 
-  private tallyOf({ group_id: group, tenant }: Counted, state: State): Tally {
-    const cell = entryOf(entryOf(this.cells, group, newMap), tenant, newCell)
+  private tallyOf({ group_id: group, tenant, failed_at }: Counted, state: State): Tally {
+    const day = Math.floor(failed_at / DAY)
+    const cell = entryOf(entryOf(entryOf(this.cells, day, newMap), group, newMap), tenant, newCell)
     let tally = cell[state]
     if (tally === undefined) {
-      tally = { group, state, tenant, total: 0, first: Number.MAX_SAFE_INTEGER, last: 0 }
+      tally = { group, state, tenant, day, total: 0, first: Number.MAX_SAFE_INTEGER, last: 0 }
       cell[state] = tally
       this.tallies.push(tally)
     }
@@ -106,6 +111,7 @@ function keysOf(tallies: Tally[]): Record<string, Column> {
     group_id: ['text', tallies.map(({ group }) => group)],
     state: ['text', tallies.map(({ state }) => state)],
     tenant: ['text', tallies.map(({ tenant }) => tenant)],
+    day: ['bigint', tallies.map(({ day }) => day)],
   }
 }
 
@@ -116,15 +122,15 @@ async function saveTallies(db: Db, engine: Engine, tallies: Tally[]): Promise<vo
     first_at: ['bigint', tallies.map(({ first }) => first)],
     last_at: ['bigint', tallies.map(({ last }) => last)],
   })
-  await sql`insert into lazaret_tallies as old (group_id, state, tenant, total, first_at, last_at)
+  await sql`insert into lazaret_tallies as old (group_id, state, tenant, day, total, first_at, last_at)
     select * from ${given} where true
-    on conflict (group_id, state, tenant) do update set total = old.total + excluded.total,
+    on conflict (group_id, state, tenant, day) do update set total = old.total + excluded.total,
       first_at = case when excluded.first_at < old.first_at then excluded.first_at else old.first_at end,
       last_at = case when excluded.last_at > old.last_at then excluded.last_at else old.last_at end`.execute(db)
   const lowered = tallies.filter(({ total }) => total <= 0)
   if (lowered.length > 0)
     await sql`delete from lazaret_tallies
-      where total = 0 and (group_id, state, tenant) in (select * from ${engine.rows(keysOf(lowered))})`.execute(db)
+      where total = 0 and (group_id, state, tenant, day) in (select * from ${engine.rows(keysOf(lowered))})`.execute(db)
 }
 
 /** A transaction whose audit rows and counts commit with it, or not at all. */

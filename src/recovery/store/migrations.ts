@@ -14,6 +14,7 @@ const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
        revision integer not null default 0, resolved integer not null default 0,
        holder ${key}, outcome text, diagnosis text, copy text) ${roomToUpdate}`,
     'create index lazaret_by_group on lazaret_records (group_id, seq)',
+    'create index lazaret_by_event on lazaret_records (event_id)',
     'create index lazaret_by_place on lazaret_records (place, seq) where resolved = 0',
     'create index lazaret_by_age on lazaret_records (failed_at) where resolved = 0',
     `create table lazaret_evidence (
@@ -32,8 +33,9 @@ const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
        stage text, tag text, pipeline text, step text, last_replayed_at bigint)`,
     'create index lazaret_groups_by_site on lazaret_groups (site)',
     `create table lazaret_tallies (
-       group_id ${key} not null, state ${key} not null, tenant ${key} not null, total bigint not null,
-       first_at bigint not null, last_at bigint not null, primary key (group_id, state, tenant)) ${roomToUpdate}`,
+       group_id ${key} not null, state ${key} not null, tenant ${key} not null, day bigint not null,
+       total bigint not null, first_at bigint not null, last_at bigint not null,
+       primary key (group_id, state, tenant, day)) ${roomToUpdate}`,
     `create table lazaret_timeline (
        span bigint not null, bucket bigint not null, group_id ${key} not null, total bigint not null,
        primary key (span, bucket, group_id))`,

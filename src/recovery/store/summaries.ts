@@ -3,6 +3,7 @@ import type { FailureClass } from '../../record/failure.js'
 import type { Filter, State } from '../filter.js'
 import type { Db, Engine } from './engine.js'
 import { HOUR, MINUTE } from './import.js'
+import { DAY } from './journal.js'
 import type { Store } from './store.js'
 import type { Tables } from './tables.js'
 import { where, whereRecords } from './where.js'
@@ -28,7 +29,7 @@ export interface TimeRange {
 const MINUTES_KEPT = 8 * 24 * HOUR
 const TENANTS_SHOWN = 5
 
-function needsRecords({ groups, tenants, states, classes, ...rest }: Filter): boolean {
+function needsRecords({ groups, tenants, states, classes, since, until, ...rest }: Filter): boolean {
   return Object.values(rest).some((value) => value !== undefined)
 }
 
@@ -48,26 +49,38 @@ async function simplified(db: Db, engine: Engine, filter: Filter): Promise<Filte
   }
 }
 
-/** Counts by group, state and tenant. The kept tallies serve unless the filter asks about single records. */
+/** The whole days that the kept tallies can answer for, and the parts of the filter that need the records themselves. */
+function divided(filter: Filter): { days?: [first: number, end: number]; rest: Filter[] } {
+  const { since, until } = filter
+  const first = Math.ceil((since ?? Number.MIN_SAFE_INTEGER) / DAY)
+  const end = Math.floor((until ?? Number.MAX_SAFE_INTEGER) / DAY)
+  if (needsRecords(filter) || first >= end) return { rest: [filter] }
+  const rest: Filter[] = []
+  if (since !== undefined) rest.push({ ...filter, until: first * DAY })
+  if (until !== undefined) rest.push({ ...filter, since: end * DAY })
+  return { days: [first, end], rest }
+}
+
+/** Counts by group, state and tenant. One of those can have several rows. */
 async function tallies(db: Db, engine: Engine, given: Filter): Promise<RawBuilder<unknown>> {
   const filter = await simplified(db, engine, given)
   const { groups, tenants, states, classes } = filter
-  if (needsRecords(filter))
-    return sql`(select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
-      from lazaret_records where ${whereRecords(engine, filter)} group by ${engine.groupKey(['tenant', 'group_id', 'state'])}) as tallies`
+  const { days, rest } = divided(filter)
+  const parts = rest.map(
+    (part) => sql`select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
+      from lazaret_records where ${whereRecords(engine, part)} group by ${engine.groupKey(['tenant', 'group_id', 'state'])}`,
+  )
   const inClass =
     classes && sql`and group_id in (select id from lazaret_groups where ${engine.oneOf('failure_class', classes)})`
-  return sql`(select * from lazaret_tallies
-    where ${where(engine, { groups, tenants, states })} ${inClass ?? sql``}) as tallies`
+  if (days !== undefined)
+    parts.push(sql`select group_id, state, tenant, total, first_at, last_at from lazaret_tallies
+      where day >= ${days[0]} and day < ${days[1]} and ${where(engine, { groups, tenants, states })} ${inClass ?? sql``}`)
+  return sql`(${sql.join(parts, sql` union all `)}) as tallies`
 }
 
-export function countRecords(store: Store, given: Filter): Promise<number> {
-  const { engine } = store
+export function countRecords(store: Store, filter: Filter): Promise<number> {
   return store.read(async (db) => {
-    const filter = await simplified(db, engine, given)
-    const query = needsRecords(filter)
-      ? sql<{ total: number }>`select count(*) as total from lazaret_records where ${whereRecords(engine, filter)}`
-      : sql<{ total: number | null }>`select sum(total) as total from ${await tallies(db, engine, filter)}`
+    const query = sql<{ total: number | null }>`select sum(total) as total from ${await tallies(db, store.engine, filter)}`
     return (await query.execute(db)).rows[0]!.total ?? 0
   })
 }
