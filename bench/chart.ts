@@ -6,7 +6,10 @@ import type { Report } from './harness/report.js'
 
 const [WIDTH, ROW, LABEL, LONGEST] = [720, 26, 130, 480]
 
-const reports = (await text(process.stdin)).trim().split('\n').map((line) => JSON.parse(line) as Report)
+const reports = (await text(process.stdin))
+  .trim()
+  .split('\n')
+  .map((line) => JSON.parse(line) as Report)
 const shapes = ['<text x="16" y="26" font-weight="600">Records per CPU-second</text>']
 let y = 30
 for (const { workload, results } of reports) {

@@ -155,10 +155,14 @@ export function storeSuite(place) {
       const times = Array.from({ length: 40 }, (_, n) => FAILED_AT + n * 3 * 3_600_000)
       const recovery = await open(letters(40, (n) => ({ failedAt: times[n] })))
       await discard(recovery, { ids: ['r9', 'r20'] }, ana)
-      const bound = fc.option(fc.constantFrom(...times, ...times.map((time) => time - (time % 86_400_000))), { nil: undefined })
+      const bound = fc.option(fc.constantFrom(...times, ...times.map((time) => time - (time % 86_400_000))), {
+        nil: undefined,
+      })
       const counts = fc.asyncProperty(bound, bound, async (since, until) => {
         const filter = { since, until, states: ['PENDING_REVIEW'] }
-        const inside = times.filter((time, n) => n !== 9 && n !== 20 && time >= (since ?? 0) && time < (until ?? time + 1))
+        const inside = times.filter(
+          (time, n) => n !== 9 && n !== 20 && time >= (since ?? 0) && time < (until ?? time + 1),
+        )
         const groups = await listGroups(recovery, filter)
         const grouped = groups.reduce((sum, { count }) => sum + count, 0)
         expect([await countRecords(recovery.store, filter), grouped]).toEqual([inside.length, inside.length])

@@ -67,7 +67,9 @@ async function tallies(db: Db, engine: Engine, given: Filter): Promise<RawBuilde
   const { groups, tenants, states, classes } = filter
   const { days, rest } = divided(filter)
   const parts = rest.map(
-    (part) => sql`select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
+    (
+      part,
+    ) => sql`select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
       from lazaret_records where ${whereRecords(engine, part)} group by ${engine.groupKey(['tenant', 'group_id', 'state'])}`,
   )
   const inClass =
@@ -80,7 +82,9 @@ async function tallies(db: Db, engine: Engine, given: Filter): Promise<RawBuilde
 
 export function countRecords(store: Store, filter: Filter): Promise<number> {
   return store.read(async (db) => {
-    const query = sql<{ total: number | null }>`select sum(total) as total from ${await tallies(db, store.engine, filter)}`
+    const query = sql<{
+      total: number | null
+    }>`select sum(total) as total from ${await tallies(db, store.engine, filter)}`
     return (await query.execute(db)).rows[0]!.total ?? 0
   })
 }

@@ -62,7 +62,15 @@ export interface Tables {
     step: string | null
     last_replayed_at: number | null
   }
-  lazaret_tallies: { group_id: string; state: State; tenant: string; day: number; total: number; first_at: number; last_at: number }
+  lazaret_tallies: {
+    group_id: string
+    state: State
+    tenant: string
+    day: number
+    total: number
+    first_at: number
+    last_at: number
+  }
   lazaret_timeline: { span: number; bucket: number; group_id: string; total: number }
   lazaret_leases: { holder: string; actor: string; expires_at: number }
   /** What replays were about to write, as digests, kept until none is unfinished. */
