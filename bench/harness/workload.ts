@@ -22,6 +22,8 @@ export interface Contender {
 
 /** The default export of each file in `bench/workloads`. */
 export interface Workload {
+  /** `false` where its contenders do different jobs, so that comparing their rates means nothing. */
+  readonly hasRatios?: false
   readonly description: string
   /** Writes the input and returns the contenders. The first is the one that the others are compared with. */
   prepare(bench: Bench): Promise<Contender[]>

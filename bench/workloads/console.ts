@@ -114,6 +114,7 @@ function store(bench: Bench, name: string, count: number, database?: () => Promi
 }
 
 export default {
+  hasRatios: false,
   description: "each console page's requests with a million records in the store, the slowest of three loads",
   async prepare(bench: Bench): Promise<Contender[]> {
     const count = bench.scaled(1_000_000)

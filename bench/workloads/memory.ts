@@ -54,6 +54,7 @@ async function writeLongLine(bench: Bench): Promise<Input> {
 }
 
 export default {
+  hasRatios: false,
   description: 'peak memory, which must stay under 256 MB: 400 MB of input behind a stalled sink, and a 1 GB line',
   async prepare(bench: Bench): Promise<Contender[]> {
     const input = await writeInput(bench, telemetryLines, LINES)

@@ -31,6 +31,7 @@ async function tenLines(bench: Bench, maker: LineMaker): Promise<Input> {
 }
 
 export default {
+  hasRatios: false,
   description: 'Node with nothing to do, `lazaret --help`, and `run` on ten lines from a file to _bulk',
   async prepare(bench: Bench): Promise<Contender[]> {
     return [
