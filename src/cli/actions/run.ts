@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8'
 import type { Config } from '../../config/schema.js'
 import type { Source } from '../../flow/source.js'
 import type { Logger } from '../../support/log.js'
@@ -58,8 +57,6 @@ async function operate(config: Config, log: Logger, flags: RunFlags, alerts: Ale
 }
 
 export function run(flags: RunFlags): Promise<void> {
-  // Left alone, V8 lets the heap reach four times what is live, and each dead batch in it holds a read buffer.
-  setFlagsFromString('--heap-growing-percent=200')
   return withConfig(runConfig(flags), async (config, log) => {
     const alerts = new Alerts(config, log)
     try {
