@@ -37,7 +37,13 @@ async function runWorkload(name: string, { scale, repeats, only }: Options): Pro
       }
     }
     const results = contenders.map((contender, index) => summarise(contender.name, samples[index]!))
-    return { workload: name, description: workload.description, repeats, results, ratios: workload.hasRatios === false ? {} : ratiosOf(results) }
+    return {
+      workload: name,
+      description: workload.description,
+      repeats,
+      results,
+      ratios: workload.hasRatios === false ? {} : ratiosOf(results),
+    }
   } finally {
     await bench.close()
   }

@@ -28,7 +28,7 @@ const stageSettings = z.strictObject({
 
 export type StageSettings = z.input<typeof stageSettings>
 
-/** Runs a whole ingest pipeline definition in one stage, which is faster than a stage for each processor. */
+/** Runs a whole ingest pipeline definition in one stage. */
 export function ingestPipeline(definition: unknown, settings: StageSettings = {}): Transform {
   const {
     name = 'pipeline',
