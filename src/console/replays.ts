@@ -9,20 +9,29 @@ import type { Task } from './contract.js'
 import { type Call, filterIn, parsed, type Routes } from './request.js'
 import { scopeOf } from './scope.js'
 import type { Tasks } from './tasks.js'
-import { draftRequest, reasonText } from './triage.js'
+import { asCounted, draftRequest, reasonText } from './triage.js'
 
 const taskRequest = z.object({ id: z.string() })
 const gateRequest = z.strictObject({ filter: z.string().transform((text) => filterIn(text)) })
 const dryRunRequest = gateRequest.extend({ overwrite: z.boolean().default(false) })
 const replayRequest = dryRunRequest
-  .extend({ reason: reasonText, override: z.boolean().default(false), rate: z.number().positive().optional() })
+  .extend({
+    reason: reasonText,
+    override: z.boolean().default(false),
+    rate: z.number().positive().optional(),
+    counted_at: z.int().optional(),
+  })
   .refine(
     ({ override, reason }) => !override || reason !== undefined,
     'an override needs a reason, for the audit trail',
   )
 
-async function about({ recovery, caller }: Call, filter: Filter): Promise<Pick<Task, 'actor' | 'scope' | 'total'>> {
-  const total = await countRecords(recovery.store, inStates(filter, ['PENDING_REVIEW']))
+async function about(
+  { recovery, caller }: Call,
+  filter: Filter,
+  countedAt?: number,
+): Promise<Pick<Task, 'actor' | 'scope' | 'total'>> {
+  const total = await countRecords(recovery.store, inStates(asCounted(filter, countedAt), ['PENDING_REVIEW']))
   return { actor: caller, scope: await scopeOf(recovery, filter), total }
 }
 
@@ -36,12 +45,13 @@ async function startDryRun(tasks: Tasks, call: Call): Promise<Task> {
 
 /** The replay checks the gate itself. Checking first makes a refusal the answer to the request, with no task left. */
 async function startReplay(tasks: Tasks, call: Call): Promise<Task> {
-  const { reason, override, ...options } = parsed(replayRequest, call.body)
-  const gate = await gateOf(call.recovery, options.filter, { signal: call.signal })
+  const { reason, override, counted_at, ...options } = parsed(replayRequest, call.body)
+  const filter = asCounted(options.filter, counted_at)
+  const gate = await gateOf(call.recovery, filter, { signal: call.signal })
   if (!gate.open && !override) throw new HttpError(409, `replay refused: ${gate.message}`)
   const actor = { name: call.caller, reason: gate.open ? reason : undefined }
-  return tasks.start({ kind: 'replay', ...(await about(call, options.filter)) }, (signal, onProgress) =>
-    replay(call.recovery, { ...options, actor, override: override ? reason : undefined, signal, onProgress }),
+  return tasks.start({ kind: 'replay', ...(await about(call, options.filter, counted_at)) }, (signal, onProgress) =>
+    replay(call.recovery, { ...options, filter, actor, override: override ? reason : undefined, signal, onProgress }),
   )
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { HttpError } from '../listener/http.js'
+import type { Filter } from '../recovery/filter.js'
 import { pipelineVersion } from '../recovery/pipeline-version.js'
 import { revealPayload } from '../recovery/raw.js'
 import { correctRecord, discard as discardRecords } from '../recovery/resolve.js'
@@ -53,12 +54,16 @@ async function correct(call: Call): Promise<{ revision: number }> {
   return correctRecord(call.recovery, id, payload, actorOf(call, reason))
 }
 
-/** Records that have failed since the operator saw the count are left alone. */
+/** Leaves out the records that have failed since the operator saw the count. */
+export function asCounted(filter: Filter, countedAt: number | undefined): Filter {
+  if (filter.ids !== undefined || countedAt === undefined) return filter
+  return { ...filter, until: Math.min(countedAt, filter.until ?? Number.POSITIVE_INFINITY) }
+}
+
 async function discard(call: Call): Promise<{ discarded: number }> {
   const request = parsed(discardRequest, call.body)
-  const filter = filterIn(request.filter)
-  const until = filter.ids ? filter.until : Math.min(request.counted_at, filter.until ?? Number.POSITIVE_INFINITY)
-  return { discarded: await discardRecords(call.recovery, { ...filter, until }, actorOf(call, request.reason)) }
+  const filter = asCounted(filterIn(request.filter), request.counted_at)
+  return { discarded: await discardRecords(call.recovery, filter, actorOf(call, request.reason)) }
 }
 
 export const triageRoutes: Routes = { reveal, correct, discard }

@@ -36,7 +36,7 @@ function timeOf(text: string): number {
 
 const time = z
   .union([z.int(), z.string().transform(timeOf)], { error: TIME_PROBLEM })
-  .refine(Number.isFinite, TIME_PROBLEM)
+  .refine((millis) => !Number.isNaN(new Date(millis).getTime()), TIME_PROBLEM)
 
 function namesFrom<Name extends string>(names: readonly Name[]): z.ZodType<Name[], string | string[]> {
   const spelled = (name: string): string =>

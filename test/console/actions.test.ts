@@ -29,9 +29,20 @@ it('discards only what the operator saw counted', async () => {
   expect((await discard('tenants=acme')).json().error).toContain('did you mean "tenant"?')
   expect((await discard('tenant=')).status).toBe(400)
   expect((await discard('since=yesterday')).status).toBe(400)
+  expect((await discard('until=99999999999d')).status).toBe(400)
   expect((await discard('tenant=acme', ' ')).status).toBe(422)
   expect((await discard('tenant=acme')).json()).toEqual({ discarded: 3 })
   expect(await states()).toMatchObject({ DISCARDED: 3, PENDING_REVIEW: 2 })
+})
+
+it('replays only what the operator saw counted', async () => {
+  const { feed, operator, read, ended } = await startConsole()
+  await feed(badDates(3))
+  const { at } = await read('tally?tenant=acme')
+  await feed(badDates(2, 4))
+  const request = { filter: 'tenant=acme', override: true, reason: 'no fixtures yet', counted_at: at }
+  const task = await ended((await operator('replay', request)).json())
+  expect(task).toMatchObject({ total: 3, replayed: 0, failed: 3 })
 })
 
 it('reads the pipeline and the fixtures from disk for each check, preview and replay', async () => {

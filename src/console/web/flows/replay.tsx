@@ -100,7 +100,16 @@ function Plan({ filter, onStart, onClose }: { filter: string; onStart(task: Task
   const isAllowed = gate.data?.open || (override && reason.trim() !== '')
   const start = (): void =>
     action.run(async () =>
-      onStart(await post('replay', { filter, reason, overwrite, override, rate: rate ? Number(rate) : undefined })),
+      onStart(
+        await post('replay', {
+          filter,
+          reason,
+          overwrite,
+          override,
+          rate: rate ? Number(rate) : undefined,
+          counted_at: tally?.at,
+        }),
+      ),
     )
   const footer = (
     <>
