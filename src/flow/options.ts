@@ -1,11 +1,10 @@
 import { z } from 'zod'
 import { FORMATS } from '../record/origin.js'
 import type { Logger } from '../support/log.js'
-import { byteSize, count, filePath, strings } from '../support/options.js'
+import { byteSize, filePath, positive, strings } from '../support/options.js'
 import { DEFAULT_HIGH_WATER_MARK } from './batch.js'
 
-export const highWaterMark = count
-  .pipe(z.number().min(1))
+export const highWaterMark = positive
   .default(DEFAULT_HIGH_WATER_MARK)
   .describe('How many batches each stream buffers. A batch holds about 64 KB of input.')
 

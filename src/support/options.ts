@@ -42,6 +42,9 @@ export const count = z.preprocess(
   z.number().int().nonnegative(),
 )
 
+/** A `count` of at least one. */
+export const positive = count.pipe(z.number().min(1))
+
 /** One string or a list of them, as a list. */
 export const strings = z
   .union([z.string().min(1), z.array(z.string().min(1)).min(1)], { error: 'expected a string or a list of strings' })

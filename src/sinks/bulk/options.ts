@@ -1,8 +1,6 @@
 import { z } from 'zod'
 import { clusterOptions } from '../../cluster/options.js'
-import { byteSize, count, duration } from '../../support/options.js'
-
-const positive = count.pipe(z.number().min(1))
+import { byteSize, duration, positive } from '../../support/options.js'
 
 export const retryOptions = z.strictObject({
   max_attempts: positive

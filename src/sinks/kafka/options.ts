@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { connectionOptions, topicName } from '../../kafka/options.js'
-import { count } from '../../support/options.js'
+import { positive } from '../../support/options.js'
 
 const compression = z.enum(['none', 'gzip', 'snappy', 'lz4']).default('none').describe('How batches are compressed.')
 
@@ -25,7 +25,7 @@ export const kafkaSinkOptions = inheritedConnection.extend({
 export const kafkaDeadLetterOptions = inheritedConnection.extend({
   topic: topicName.optional().describe("The dead-letter topic. By default each record's own topic with `.dlq` added."),
   edge_topic: topicName.optional().describe('A separate topic for the records that fail at the edge.'),
-  partitions: count.pipe(z.number().min(1)).default(1).describe('The partitions of a topic that has to be created.'),
+  partitions: positive.default(1).describe('The partitions of a topic that has to be created.'),
   allow_expiry: z
     .boolean()
     .default(false)

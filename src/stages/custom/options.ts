@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { count, duration, filePath } from '../../support/options.js'
+import { duration, filePath, positive } from '../../support/options.js'
 
-const positive = count.pipe(z.number().min(1))
 const deadline = duration.pipe(z.number().min(1).max(86_400_000))
 
 export const callOptions = z.strictObject({
