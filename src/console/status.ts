@@ -1,6 +1,7 @@
 import { basename } from 'node:path'
 import type { Config } from '../config/schema.js'
-import { durationText, type SloState } from '../telemetry/slo.js'
+import type { SloState } from '../telemetry/slo/board.js'
+import { durationText } from '../telemetry/slo/wording.js'
 import type { Objective, Session } from './contract.js'
 
 const TITLES: Record<string, string> = {

@@ -2,13 +2,13 @@ import type { Config } from '../config/schema.js'
 import type { Listener } from '../listener/listener.js'
 import { under } from '../support/errors.js'
 import type { Logger } from '../support/log.js'
-import type { Alerts } from './alerts.js'
-import { watchFlow } from './flow-slos.js'
-import { counter, gauge, type Metric, pointsBy } from './metric.js'
-import { Monitor, type Streams } from './monitor.js'
-import type { OtlpExport } from './otlp.js'
-import type { Brake } from './quarantine-rate.js'
-import type { SloBoard } from './slo.js'
+import { Monitor, type Streams } from './figures/monitor.js'
+import { counter, gauge, type Metric, pointsBy } from './metrics/metric.js'
+import type { OtlpExport } from './otel/otlp.js'
+import type { Alerts } from './slo/alerts.js'
+import type { SloBoard } from './slo/board.js'
+import type { Brake } from './slo/brake.js'
+import { watchFlow } from './slo/flow.js'
 
 /** All that watches one configured run. It loads the listener and the SDK only where the config asks for them. */
 export class Operations {
@@ -46,14 +46,14 @@ export class Operations {
     const { steps, streams } = this.monitor
     const metrics = await this.metrics()
     if (admin !== undefined) {
-      const { adminListener } = await import('./admin.js')
+      const { adminListener } = await import('./endpoints/admin.js')
       const unready = (): string | undefined =>
         this.isDraining ? 'draining' : this.isStarting ? 'starting' : undefined
       this.listener = under(['admin'], () => adminListener(admin, { metrics, board, brake, steps, unready }, log))
       await this.listener.open()
     }
     if (otlp !== undefined)
-      this.otlp = (await import('./otlp.js')).exportOtlp(otlp, log, { metrics, ledger: streams.source.ledger })
+      this.otlp = (await import('./otel/otlp.js')).exportOtlp(otlp, log, { metrics, ledger: streams.source.ledger })
   }
 
   /** A reload that is applied also ends a pause for the quarantine rate, since it is how a fix arrives. */
@@ -73,8 +73,8 @@ export class Operations {
 
   private async metrics(): Promise<Metric[]> {
     const [{ flowMetrics }, { processMetrics }] = await Promise.all([
-      import('./flow-metrics.js'),
-      import('./process-metrics.js'),
+      import('./metrics/flow.js'),
+      import('./metrics/process.js'),
     ])
     return [
       ...flowMetrics(this.monitor),

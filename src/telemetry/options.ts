@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { listenAddress, listenerOptions } from '../listener/options.js'
-import { count, duration } from '../support/options.js'
+import { count, duration, positive } from '../support/options.js'
 
 const BAD_SHARE = 'expected a share from 0% to 100%, such as 5% or 0.05'
 
@@ -19,8 +19,7 @@ const period = duration.refine((millis) => millis >= 1000 && millis <= 86_400_00
 
 export const sloOptions = z.strictObject({
   window: period.prefault('1m').describe('Rates and latency are judged over this much of the past.'),
-  min_records: count
-    .pipe(z.number().min(1))
+  min_records: positive
     .default(20)
     .describe('The fewest records that a rate is judged on. On a quiet source the window stretches to hold them.'),
   quarantine_rate: limit(share, '5%').prefault('5%').describe('The share of records that may be quarantined.'),

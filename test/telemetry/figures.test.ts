@@ -1,11 +1,11 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { parseOptions } from '../../src/support/options.js'
-import { FailureCounts } from '../../src/telemetry/failures.js'
-import { Latency } from '../../src/telemetry/latency.js'
+import { FailureCounts } from '../../src/telemetry/figures/failures.js'
+import { Latency } from '../../src/telemetry/figures/latency.js'
+import { Window } from '../../src/telemetry/figures/window.js'
 import { sloOptions } from '../../src/telemetry/options.js'
-import { SloBoard } from '../../src/telemetry/slo.js'
-import { Window } from '../../src/telemetry/window.js'
+import { SloBoard } from '../../src/telemetry/slo/board.js'
 import { letter, letters } from '../support/recovery.js'
 
 const SEED = { seed: 6, numRuns: 200 }

@@ -1,7 +1,7 @@
 import { sql } from 'kysely'
 import { messageOf } from '../../support/errors.js'
 import type { Outage } from '../../support/health.js'
-import { counter, gauge, type Metric, pointsBy } from '../../telemetry/metric.js'
+import { counter, gauge, type Metric, pointsBy } from '../../telemetry/metrics/metric.js'
 import type { Recovery } from '../recovery.js'
 import { countsByStateAndClass, oldestUnresolved } from '../store/summaries.js'
 

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Exchange } from '../../listener/listener.js'
-import { Alerts } from '../../telemetry/alerts.js'
-import { isStatusPath, requireMethod, serveStatus } from '../../telemetry/endpoints.js'
+import { isStatusPath, requireMethod, serveStatus } from '../../telemetry/endpoints/status.js'
+import { processMetrics } from '../../telemetry/metrics/process.js'
 import type { SloOptions } from '../../telemetry/options.js'
-import { processMetrics } from '../../telemetry/process-metrics.js'
-import { durationText, type Objective, SloBoard, type SloState } from '../../telemetry/slo.js'
+import { Alerts } from '../../telemetry/slo/alerts.js'
+import { type Objective, SloBoard, type SloState } from '../../telemetry/slo/board.js'
+import { durationText } from '../../telemetry/slo/wording.js'
 import type { Recovery } from '../recovery.js'
 import { Backlog } from './backlog.js'
 
@@ -62,7 +63,7 @@ export async function watchRecovery(recovery: Recovery): Promise<RecoveryTelemet
   const backlog = new Backlog(recovery)
   const board = new SloBoard(objectives(backlog, config.slo), alerts.sloChanged)
   const metrics = [...backlog.metrics, board.metric, ...processMetrics(alerts)]
-  const otlp = config.otlp && (await import('../../telemetry/otlp.js')).exportOtlp(config.otlp, log, { metrics })
+  const otlp = config.otlp && (await import('../../telemetry/otel/otlp.js')).exportOtlp(config.otlp, log, { metrics })
   let isClosed = false
   let refreshing: Promise<void> | undefined
   let refreshedAt = Number.NEGATIVE_INFINITY

@@ -123,7 +123,8 @@ async function run(recovery: Recovery, options: ReplayOptions, processing: Work,
     beforeSink: guard ? [new RescueGuard(), guard] : [new RescueGuard()],
   })
   const { otlp } = config
-  const tracing = otlp && (await import('../../telemetry/otlp.js')).exportOtlp(otlp, log, { ledger: source.ledger })
+  const tracing =
+    otlp && (await import('../../telemetry/otel/otlp.js')).exportOtlp(otlp, log, { ledger: source.ledger })
   const cancel = (): void => {
     topology.drain()
     setTimeout(() => givingUp.abort(), config.drain_timeout).unref()

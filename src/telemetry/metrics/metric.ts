@@ -19,7 +19,7 @@ export interface Histogram extends Named {
   readonly distribution: Distribution
 }
 
-/** Declared once, and served both through OpenTelemetry and as Prometheus text. */
+/** Declared apart from OpenTelemetry, so that a run which only serves Prometheus text loads none of it. */
 export type Metric = Observed | Histogram
 
 /** One number, a number for each set of labels, or nothing to report. */

@@ -1,5 +1,5 @@
-import type { Receipt } from '../record/receipt.js'
-import { Distribution } from './metric.js'
+import type { Receipt } from '../../record/receipt.js'
+import { Distribution } from '../metrics/metric.js'
 import { Window } from './window.js'
 
 const BATCH_SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300]
@@ -11,6 +11,7 @@ const BUCKETS = 28 * BUCKETS_PER_DOUBLING
 /**
  * The time from read to settled, by record, with no clock read per record. Records are counted when their batch
  * closes, or at the first `sweep` after they settle, so one record in retry does not make its whole batch look slow.
+ * An OpenTelemetry histogram would take a call for each record, and gives back no quantile.
  */
 export class Latency {
   readonly batches = new Distribution(BATCH_SECONDS)

@@ -1,8 +1,8 @@
-import type { Histogram, Labels, Metric } from './metric.js'
+import type { Histogram, Labels, Metric } from '../metrics/metric.js'
 
 export const PROMETHEUS_TYPE = 'text/plain; version=0.0.4; charset=utf-8'
 
-export function prometheusName({ name, kind }: Metric): string {
+function prometheusName({ name, kind }: Metric): string {
   return name.replaceAll('.', '_') + (kind === 'counter' ? '_total' : '')
 }
 

@@ -1,6 +1,6 @@
 import type { Transform, Writable } from 'node:stream'
-import type { Source } from '../flow/source.js'
-import { WorkStage } from '../stages/work-stage.js'
+import type { Source } from '../../flow/source.js'
+import { WorkStage } from '../../stages/work-stage.js'
 import { FailureCounts } from './failures.js'
 import { Latency } from './latency.js'
 import { StepTallies } from './steps.js'
@@ -12,7 +12,7 @@ export interface Streams {
   readonly sink?: Writable
 }
 
-export const TICK_MILLIS = 1000
+const TICK_MILLIS = 1000
 
 /** Keeps the figures that the ledger does not. It works once per batch and once per tick, and lasts as long as the source. */
 export class Monitor {

@@ -1,10 +1,12 @@
-import type { Source } from '../flow/source.js'
-import type { Monitor } from './monitor.js'
-import type { SloOptions } from './options.js'
-import { Brake, QuarantineRate } from './quarantine-rate.js'
-import { durationText, type Objective, percent, SloBoard, type SloState, type Verdict } from './slo.js'
-import type { ProcessorTally, Tally } from './steps.js'
-import { Window } from './window.js'
+import type { Source } from '../../flow/source.js'
+import type { Monitor } from '../figures/monitor.js'
+import type { ProcessorTally, Tally } from '../figures/steps.js'
+import { Window } from '../figures/window.js'
+import type { SloOptions } from '../options.js'
+import { type Objective, SloBoard, type SloState, type Verdict } from './board.js'
+import { Brake } from './brake.js'
+import { QuarantineRate } from './quarantine-rate.js'
+import { durationText, percent } from './wording.js'
 
 function quarantineRate({ streams, failures }: Monitor, options: SloOptions): Objective {
   const rate = new QuarantineRate(streams.source.ledger, options)

@@ -1,7 +1,7 @@
-import type { CompiledPipeline, PipelineUnit } from '../pipeline/compile.js'
-import { type ProcessorNode, StepStats } from '../pipeline/node.js'
-import type { Work } from '../pipeline/work.js'
-import type { WorkStage } from '../stages/work-stage.js'
+import type { CompiledPipeline, PipelineUnit } from '../../pipeline/compile.js'
+import { type ProcessorNode, StepStats } from '../../pipeline/node.js'
+import type { Work } from '../../pipeline/work.js'
+import type { WorkStage } from '../../stages/work-stage.js'
 
 function sum(parts: readonly StepStats[]): StepStats {
   const total = new StepStats()

@@ -1,8 +1,8 @@
 import type { Readable, Writable } from 'node:stream'
-import type { StepStats } from '../pipeline/node.js'
+import type { StepStats } from '../../pipeline/node.js'
+import type { Monitor, Streams } from '../figures/monitor.js'
+import type { StepTallies } from '../figures/steps.js'
 import { counter, gauge, histogram, type Metric, type Point, pointsBy } from './metric.js'
-import type { Monitor, Streams } from './monitor.js'
-import type { StepTallies } from './steps.js'
 
 function recordMetrics({ streams, failures, latency }: Monitor): Metric[] {
   const { ledger } = streams.source

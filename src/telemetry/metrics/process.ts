@@ -1,4 +1,4 @@
-import type { Alerts } from './alerts.js'
+import type { Alerts } from '../slo/alerts.js'
 import { counter, gauge, type Metric, pointsBy } from './metric.js'
 
 /** What each long-lived command reports about itself. */

@@ -1,6 +1,6 @@
 import { hostname } from 'node:os'
-import type { StepStats } from '../pipeline/node.js'
-import type { PipelineTally, ProcessorTally, StepTallies } from './steps.js'
+import type { StepStats } from '../../pipeline/node.js'
+import type { PipelineTally, ProcessorTally, StepTallies } from '../figures/steps.js'
 
 function figures({ count, millis, failed }: StepStats, current = 0): object {
   return { count, time_in_millis: Math.round(millis), current, failed }

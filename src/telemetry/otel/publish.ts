@@ -1,5 +1,5 @@
 import type { Meter, ObservableResult } from '@opentelemetry/api'
-import type { Histogram, Labels, Metric, Observed } from './metric.js'
+import type { Histogram, Labels, Metric, Observed } from '../metrics/metric.js'
 
 function publishHistogram({ name, help, distribution }: Histogram, meter: Meter, common: Labels): () => void {
   const advice = { explicitBucketBoundaries: [...distribution.bounds] }

@@ -1,7 +1,7 @@
 /** A window's start is exact to this share of its length, which bounds its memory. */
 const STEPS = 30
 
-/** How much some counters have grown of late. */
+/** How much some counters have grown of late. SLOs are judged in the process, and an SDK keeps no sliding window. */
 export class Window {
   private readonly marks: { at: number; counts: readonly number[] }[]
 

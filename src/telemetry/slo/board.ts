@@ -1,4 +1,4 @@
-import { gauge, type Metric } from './metric.js'
+import { gauge, type Metric } from '../metrics/metric.js'
 
 /** One look at an objective. */
 export interface Verdict {
@@ -70,20 +70,4 @@ export class SloBoard {
       }
     }
   }
-}
-
-export function percent(share: number): string {
-  return `${Number((share * 100).toPrecision(3))}%`
-}
-
-const UNITS = [
-  ['d', 172_800_000, 86_400_000],
-  ['h', 7_200_000, 3_600_000],
-  ['m', 120_000, 60_000],
-  ['s', 1000, 1000],
-] as const
-
-export function durationText(millis: number): string {
-  const [unit, , size] = UNITS.find(([, from]) => millis >= from) ?? ['ms', 0, 1]
-  return `${Number((millis / size).toPrecision(3))}${unit}`
 }

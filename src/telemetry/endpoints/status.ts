@@ -1,8 +1,8 @@
-import { HttpError, send, sendJson } from '../listener/http.js'
-import type { Exchange } from '../listener/listener.js'
-import type { Metric } from './metric.js'
+import { HttpError, send, sendJson } from '../../listener/http.js'
+import type { Exchange } from '../../listener/listener.js'
+import type { Metric } from '../metrics/metric.js'
+import type { SloBoard } from '../slo/board.js'
 import { PROMETHEUS_TYPE, prometheusText } from './prometheus.js'
-import type { SloBoard } from './slo.js'
 
 export interface Status {
   readonly metrics: readonly Metric[]

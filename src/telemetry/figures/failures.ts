@@ -1,8 +1,8 @@
-import type { DeadLetter } from '../record/dead-letter.js'
-import type { Point } from './metric.js'
+import type { DeadLetter } from '../../record/dead-letter.js'
+import type { Point } from '../metrics/metric.js'
 
 /** Stands for the values that have no series of their own. */
-export const OTHER = '_other'
+const OTHER = '_other'
 
 /** Tenants that get a label at their first failure. Junk from broken records can use these up. */
 const TENANTS_ON_SIGHT = 50
@@ -26,7 +26,7 @@ interface Series {
 }
 
 /** What lies behind recent failures. It names a tenant only if most of them are that tenant's. */
-export interface Culprit {
+interface Culprit {
   cause: string
   pipeline: string | undefined
   tenant: string | undefined

@@ -7,13 +7,14 @@ import {
   SpanStatusCode,
   type Tracer,
 } from '@opentelemetry/api'
-import type { DeadLetter } from '../record/dead-letter.js'
-import type { Ledger } from '../record/ledger.js'
-import type { Origin } from '../record/origin.js'
-import { DELIVERED, DROPPED, QUARANTINED, type Receipt } from '../record/receipt.js'
+import type { DeadLetter } from '../../record/dead-letter.js'
+import type { Ledger } from '../../record/ledger.js'
+import type { Origin } from '../../record/origin.js'
+import { DELIVERED, DROPPED, QUARANTINED, type Receipt } from '../../record/receipt.js'
 
 /** As many as an SDK keeps by default. */
 const MAX_LINKS = 128
+/** The SDK's parser is in `@opentelemetry/core`, and this file must work with an application's own SDK, or none. */
 const TRACEPARENT = /^(?!ff)[\da-f]{2}-([\da-f]{32})-([\da-f]{16})-([\da-f]{2})(?:-|$)/
 
 function linkTo(traceparent: string | undefined, attributes?: Attributes): Link | undefined {

@@ -1,11 +1,11 @@
-import { HttpError, sendJson } from '../listener/http.js'
-import { type Exchange, Listener } from '../listener/listener.js'
-import type { ListenerOptions } from '../listener/options.js'
-import type { Logger } from '../support/log.js'
-import { isProbe, isStatusPath, requireMethod, type Status, serveStatus } from './endpoints.js'
+import { HttpError, sendJson } from '../../listener/http.js'
+import { type Exchange, Listener } from '../../listener/listener.js'
+import type { ListenerOptions } from '../../listener/options.js'
+import type { Logger } from '../../support/log.js'
+import type { StepTallies } from '../figures/steps.js'
+import type { Brake } from '../slo/brake.js'
 import { ingestStats } from './ingest-stats.js'
-import type { Brake } from './quarantine-rate.js'
-import type { StepTallies } from './steps.js'
+import { isProbe, isStatusPath, requireMethod, type Status, serveStatus } from './status.js'
 
 export interface AdminView extends Status {
   readonly steps: StepTallies
