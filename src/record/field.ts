@@ -1,5 +1,6 @@
 import { type Code, generate, joinCode, js } from '../support/codegen.js'
 import { ConfigError } from '../support/errors.js'
+import { MAX_DEPTH } from './depth.js'
 import { type Failure, failed, quoted } from './failure.js'
 import type { IngestRecord } from './record.js'
 import { type Fields, getKey, isFields, putKey, removeKey, typeName, type Value } from './value.js'
@@ -117,15 +118,12 @@ const documentRoot = (record: IngestRecord): Fields => record.doc
 const ingestRoot = (record: IngestRecord): Fields => record.ingestFields()
 const metadataRoot = (record: IngestRecord): Fields => record.metadataFields()
 
-/** Deeper than any mapping allows, and it keeps a path taken from data from building a document that cannot be written. */
-export const MAX_PATH_DEPTH = 256
-
 /** A field whose path is known only per record. `undefined` where the text is no path. */
 export function dynamicField(path: string): Field | undefined {
   const root = path.startsWith('_ingest.') ? ingestRoot : documentRoot
   const keys = path.replace(/^_(?:ingest|source)\./, '').split('.')
   while (keys.at(-1) === '') keys.pop()
-  if (keys.length === 0 || keys.length > MAX_PATH_DEPTH) return undefined
+  if (keys.length === 0 || keys.length > MAX_DEPTH) return undefined
   if (root === ingestRoot) return new WalkedField(path, root, keys)
   const property = keys.length === 1 ? RECORD_PROPERTIES.get(keys[0]!) : undefined
   if (property !== undefined) return propertyField(path, property)

@@ -1,7 +1,8 @@
 import { ByteWriter, Packed } from './byte-writer.js'
+import { MAX_DEPTH, tooDeep } from './depth.js'
 import { type Failure, invalid } from './failure.js'
-import { MAX_DEPTH } from './json-reader.js'
-import { builtInType, type Fields, TypedNumber, type Value } from './value.js'
+import { builtInType, jsonFormOf } from './instances.js'
+import { type Fields, TypedNumber, type Value } from './value.js'
 
 /** Documents repeat their keys in the same order, so each key remembers its bytes and the key that followed it. */
 class Key {
@@ -101,11 +102,11 @@ function unwritable(type: string): Failure {
   return invalid('UnwritableValue', `the document holds a value of type ${type}, which JSON has no form for`)
 }
 
-/** A `Boxed` value, or whatever users' code has left in a document. Bytes become base64, as a `binary` field takes them. */
+/** A `Boxed` value, or whatever users' code has left in a document. */
 function writeInstance(out: ByteWriter, value: object, parent: Key, depth: number): Failure | undefined {
-  if (value instanceof Uint8Array) return writeValue(out, Buffer.from(value).toString('base64'), parent, depth)
   if (value instanceof Date && Number.isNaN(value.getTime())) return unwritable('Invalid Date')
-  if ('toJSON' in value && typeof value.toJSON === 'function') return writeValue(out, value.toJSON(), parent, depth)
+  const form = jsonFormOf(value)
+  if (form !== undefined) return writeValue(out, form, parent, depth)
   const type = builtInType(value)
   return type === undefined ? writeFields(out, value as Fields, parent, depth) : unwritable(type)
 }
@@ -122,7 +123,7 @@ function writeValue(out: ByteWriter, value: Value, parent: Key, depth: number): 
     if (value.digits !== undefined) out.ascii(value.digits)
     else if (value.kind === 'long') out.ascii(`${value.value}`)
     else writeDecimal(out, value.value)
-  } else if (depth >= MAX_DEPTH) return invalid('TooDeep', `nested deeper than the limit of ${MAX_DEPTH} levels`)
+  } else if (depth >= MAX_DEPTH) return tooDeep()
   else if (Array.isArray(value)) return writeList(out, value, parent, depth + 1)
   // Far quicker than asking for the prototype. A map with a key of this name takes the careful way.
   else if (value.constructor === Object) return writeFields(out, value as Fields, parent, depth + 1)

@@ -1,3 +1,5 @@
+import { isOpaque } from './instances.js'
+
 /**
  * What a document holds. Java's number types map onto JavaScript's like this:
  *
@@ -147,16 +149,9 @@ export function hashOrderedKeys(fields: Fields): string[] {
   return inHashOrder(keysOf(fields))
 }
 
-/** `Date`, `Map` and the like, which users' code can leave in a document. `undefined` for an object that is only keys. */
-export function builtInType(value: object): string | undefined {
-  if (value.constructor === Object) return undefined
-  const type = Object.prototype.toString.call(value).slice('[object '.length, -1)
-  return type === 'Object' ? undefined : type
-}
-
 export function deepCopy<T extends Value>(value: T): T {
   if (Array.isArray(value)) return value.map(deepCopy) as T
-  if (!isFields(value) || builtInType(value) !== undefined) return value
+  if (!isFields(value) || isOpaque(value)) return value
   const copy: Fields = {}
   for (const key in value) {
     const child = value[key]

@@ -1,9 +1,11 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { ByteWriter, Packed } from '../../src/record/byte-writer.js'
+import { MAX_DEPTH } from '../../src/record/depth.js'
 import { Failure } from '../../src/record/failure.js'
-import { MAX_DEPTH, parseJson } from '../../src/record/json-reader.js'
+import { parseJson } from '../../src/record/json-reader.js'
 import { jsonText, writeJson } from '../../src/record/json-writer.js'
+import { plainCopy } from '../../src/record/plain.js'
 import { deepCopy, double, float, long } from '../../src/record/value.js'
 import { AWKWARD_KEYS, anyText, numberText, textFrom } from '../support/values.js'
 
@@ -178,10 +180,16 @@ describe("values left by users' code", () => {
     class Point {
       x = 1
     }
+    class Money {
+      cents = 150
+      toJSON() {
+        return (this.cents / 100).toFixed(2)
+      }
+    }
     const bare = Object.assign(Object.create(null), { a: 1 })
-    const values = [new Date(0), Buffer.from('hi'), new URL('http://a/'), new Point(), bare, undefined]
-    const json = '["1970-01-01T00:00:00.000Z","aGk=","http://a/",{"x":1},{"a":1},null]'
-    expect([values, deepCopy(values)].map(jsonText)).toEqual([json, json])
+    const values = [new Date(0), Buffer.from('hi'), new URL('http://a/'), new Point(), new Money(), bare, undefined]
+    const json = '["1970-01-01T00:00:00.000Z","aGk=","http://a/",{"x":1},"1.50",{"a":1},null]'
+    expect([values, deepCopy(values), plainCopy(values)].map(jsonText)).toEqual([json, json, json])
   })
 
   it.each([() => 1, Symbol(), new Map([[1, 2]]), new Set(), Promise.resolve(), /a/, new Date(Number.NaN)])(

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
+import { MAX_DEPTH } from '../../record/depth.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
-import { MAX_PATH_DEPTH } from '../../record/field.js'
 import { type Fields, getKey, isFields, keysOf, putKey, removeKey, type Value } from '../../record/value.js'
 import { withValue, wrongType } from '../reading.js'
 
@@ -10,8 +10,8 @@ function expand(fields: Fields, key: string, override: boolean): Failure | undef
   if (value === undefined) return undefined
   const parents = key.split('.')
   while (parents.at(-1) === '') parents.pop()
-  if (parents.length > MAX_PATH_DEPTH)
-    return failed('InvalidPath', `cannot expand ${quoted(key)} to over ${MAX_PATH_DEPTH} levels`)
+  if (parents.length > MAX_DEPTH)
+    return failed('InvalidPath', `cannot expand ${quoted(key)} to over ${MAX_DEPTH} levels`)
   const leaf = parents.pop()!
   let parent = fields
   for (const name of parents) {

@@ -2,7 +2,7 @@ import { SECONDS_PER_DAY } from '../../languages/dates/calendar.js'
 import { compileDateFormat } from '../../languages/dates/format.js'
 import { type Instant, instantOfMillis, MAX_SECONDS, ZonedTime } from '../../languages/dates/time.js'
 import { UTC } from '../../languages/dates/zone.js'
-import { numberOf } from '../../record/json-reader.js'
+import { numberOf } from '../../record/number-text.js'
 import type { Value } from '../../record/value.js'
 import { type Cursor, malformed } from './cursor.js'
 

@@ -1,6 +1,6 @@
 import type { Schema, Type, types } from 'avsc'
+import { MAX_DEPTH } from '../../record/depth.js'
 import { Failure, invalid, quoted } from '../../record/failure.js'
-import { MAX_DEPTH } from '../../record/json-reader.js'
 import { double, type Fields, float, isFields, long, putKey, typeName, type Value } from '../../record/value.js'
 import { lazyPackage } from '../../support/lazy.js'
 import { Cursor, malformed } from './cursor.js'

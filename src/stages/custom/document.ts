@@ -1,6 +1,6 @@
+import { MAX_DEPTH } from '../../record/depth.js'
 import { Failure, quoted } from '../../record/failure.js'
 import { childOf } from '../../record/field.js'
-import { MAX_DEPTH } from '../../record/json-reader.js'
 import { Boxed, double, type Fields, isFields, putKey, TypedNumber, type Value } from '../../record/value.js'
 
 /** One object held many times over is small in memory and vast as a document. */

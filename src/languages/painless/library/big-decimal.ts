@@ -1,5 +1,5 @@
 import { quoted } from '../../../record/failure.js'
-import { numberOf } from '../../../record/json-reader.js'
+import { numberOf } from '../../../record/number-text.js'
 import type { Value } from '../../../record/value.js'
 import { divisor } from '../runtime/arithmetic.js'
 import { overBudget } from '../runtime/budget.js'

@@ -1,5 +1,5 @@
+import { MAX_DEPTH } from '../../../record/depth.js'
 import { Failure, failed } from '../../../record/failure.js'
-import { MAX_DEPTH } from '../../../record/json-reader.js'
 import { type Fields, isFields, putKey, type Value } from '../../../record/value.js'
 import { allocate, overBudget, resetBudget, step } from './budget.js'
 import { KEY_MARK, keyValue } from './keys.js'
