@@ -1,5 +1,5 @@
 import type { z } from 'zod'
-import { commonOptions } from '../../src/pipeline/compile.js'
+import { commonOptions } from '../../src/pipeline/definition.js'
 import { catalog } from '../../src/processors/catalog.js'
 import { optionRow, optionTable } from './option-table.js'
 

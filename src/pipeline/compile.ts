@@ -1,41 +1,15 @@
 import { createHash } from 'node:crypto'
-import { z } from 'zod'
 import { compileCondition } from '../languages/painless/compile.js'
 import { jsonText } from '../record/json-writer.js'
 import { isFields, type Value } from '../record/value.js'
 import { ConfigError, type KeyPath, UsageError, under } from '../support/errors.js'
-import { count, parseOptions, suggest } from '../support/options.js'
+import { parseOptions, suggest } from '../support/options.js'
 import { CallGuard, type CallingContext, namingPipeline } from './calls.js'
-import { isRecoverable, Probe, type ProcessorNode, runHandler, StepStats, sequence } from './node.js'
+import { definitionSchema, optionsOf } from './definition.js'
+import { isRecoverable, runHandler } from './handlers.js'
+import { Probe, type ProcessorNode, StepStats } from './node.js'
 import { type Processor, type Resources, type Step, TERMINATE } from './processor.js'
-
-const processorList = z.array(z.unknown(), { error: 'expected a list of processors' })
-const handlerList = processorList.min(1, 'an on_failure list cannot be empty; add a processor or remove the key')
-
-export const commonOptions = z.object({
-  if: z
-    .union([z.string(), z.looseObject({ source: z.string() }).transform(({ source }) => source)])
-    .optional()
-    .describe('A Painless condition. The processor runs only where it is true.'),
-  tag: z.string().optional().describe('A name for this processor in dead letters and metrics.'),
-  description: z.string().optional().describe('A note for readers.'),
-  ignore_failure: z.boolean().default(false).describe('Go on with the next processor when this one fails.'),
-  on_failure: handlerList.optional().describe('Processors to run when this one fails. The pipeline then goes on.'),
-})
-
-const definitionSchema = z.strictObject({
-  description: z.string().nullish(),
-  version: z.union([z.number().int(), count]).nullish(),
-  processors: processorList,
-  on_failure: handlerList.optional(),
-  _meta: z.unknown().optional(),
-  deprecated: z.boolean().optional(),
-  created_date: z.unknown().optional(),
-  created_date_millis: z.unknown().optional(),
-  modified_date: z.unknown().optional(),
-  modified_date_millis: z.unknown().optional(),
-  field_access_pattern: z.literal('classic').optional(),
-})
+import { sequence } from './sequence.js'
 
 /** One definition, compiled. `nodes` are its top-level processors. */
 export interface PipelineUnit {
@@ -60,6 +34,11 @@ export interface CompiledPipeline {
   close(): void
 }
 
+interface CompileResources extends Resources {
+  /** Lets several pipelines that run in one stage share a probe. */
+  readonly probe?: Probe
+}
+
 /** A mistake inside a named pipeline. Its path starts at that pipeline's definition. */
 export class NamedPipelineError extends UsageError {
   constructor(
@@ -68,20 +47,6 @@ export class NamedPipelineError extends UsageError {
   ) {
     super(`pipeline "${pipeline}", ${mistake.path.join('.')}: ${mistake.message}`)
   }
-}
-
-/** An option left empty in YAML is null, which Elasticsearch reads as not given. */
-function withoutNulls(options: unknown): unknown {
-  return isFields(options) ? Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null)) : options
-}
-
-/** Making a schema ready costs far more than checking options against it. */
-const schemas = new WeakMap<Processor, z.ZodObject>()
-
-function schemaOf(processor: Processor): z.ZodObject {
-  if (!schemas.has(processor))
-    schemas.set(processor, z.strictObject({ ...processor.options.shape, ...commonOptions.shape }))
-  return schemas.get(processor)!
 }
 
 class Compiler {
@@ -98,9 +63,9 @@ class Compiler {
 
   constructor(
     private readonly catalog: ReadonlyMap<string, Processor>,
-    private readonly resources: Resources,
+    private readonly resources: CompileResources,
   ) {
-    this.probe = (resources.probe as Probe | undefined) ?? new Probe()
+    this.probe = resources.probe ?? new Probe()
   }
 
   /** Candidates wait until no pipeline is half compiled, since a call that might be made is not yet a cycle. */
@@ -174,9 +139,7 @@ class Compiler {
     const processor = this.catalog.get(type)
     if (processor === undefined)
       throw new ConfigError(`unsupported processor; ${suggest(type, [...this.catalog.keys()])}`)
-    const input = type === 'script' && typeof given === 'string' ? { source: given } : withoutNulls(given)
-    const options = parseOptions(schemaOf(processor), input)
-    const common = options as z.output<typeof commonOptions>
+    const options = optionsOf(processor, given)
     let needsBudget = false
     const context: CallingContext = {
       resources: this.resources,
@@ -191,7 +154,7 @@ class Compiler {
         for (const name of this.resources.pipelines?.keys() ?? []) if (matches(name)) this.candidates.add(name)
         return (name) => this.units.get(name)?.run
       },
-      ignoresFailure: common.ignore_failure,
+      ignoresFailure: options.ignore_failure,
       needsBudget: () => {
         needsBudget = true
         this.needsBudget = true
@@ -199,20 +162,20 @@ class Compiler {
       waitFor: (ready) => this.waits.push(ready),
       onClose: (close) => this.closers.push(close),
     }
-    const source = common.if
+    const source = options.if
     return {
       type,
-      tag: common.tag,
-      description: common.description,
+      tag: options.tag,
+      description: options.description,
       pipeline,
       step: place.join('.'),
       run: processor.create(options, context),
       conditionSource: source,
       condition: source === undefined ? undefined : under(['if'], () => compileCondition(source, context)),
-      ignoreFailure: common.ignore_failure,
+      ignoreFailure: options.ignore_failure,
       onFailure:
-        common.on_failure &&
-        sequence(this.nodes(pipeline, [...place, type], 'on_failure', common.on_failure), this.probe),
+        options.on_failure &&
+        sequence(this.nodes(pipeline, [...place, type], 'on_failure', options.on_failure), this.probe),
       needsBudget,
       stats: new StepStats(),
     }
@@ -224,7 +187,7 @@ export function compilePipeline(
   name: string,
   definition: unknown,
   catalog: ReadonlyMap<string, Processor>,
-  resources: Resources = {},
+  resources: CompileResources = {},
 ): CompiledPipeline {
   const compiler = new Compiler(catalog, resources)
   const close = (): void => {

@@ -24,8 +24,6 @@ export interface Resources {
   /** The config's `geoip` section, checked. */
   readonly geoip?: unknown
   readonly log?: Logger
-  /** Lets several pipelines that run in one stage share a `Probe`. */
-  readonly probe?: object
 }
 
 export interface ProcessorContext {

@@ -1,5 +1,6 @@
-import { Budget, runSafely } from '../pipeline/budget.js'
+import { Budget } from '../pipeline/budget.js'
 import { type CompiledPipeline, compilePipeline } from '../pipeline/compile.js'
+import { runSafely } from '../pipeline/node.js'
 import { DROP, type Resources, type Signal, type Step } from '../pipeline/processor.js'
 import { catalog } from '../processors/catalog.js'
 import { Failure } from '../record/failure.js'

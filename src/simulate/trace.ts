@@ -1,4 +1,5 @@
-import { isRecoverable, type Observer, type ProcessorNode, thrownFailure } from '../pipeline/node.js'
+import { isRecoverable } from '../pipeline/handlers.js'
+import { type Observer, type ProcessorNode, thrownFailure } from '../pipeline/node.js'
 import { DROP, type Signal } from '../pipeline/processor.js'
 import { Failure } from '../record/failure.js'
 import type { IngestRecord } from '../record/record.js'

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { disowned, isRecoverable } from '../../pipeline/node.js'
+import { isRecoverable } from '../../pipeline/handlers.js'
+import { disowned } from '../../pipeline/node.js'
 import { defineProcessor, type Signal, type Step } from '../../pipeline/processor.js'
 import { type Field, field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
