@@ -1,12 +1,14 @@
 import { isUtf8 } from 'node:buffer'
 import { REDACTED } from '../governance/redactor.js'
 import type { Format } from '../record/origin.js'
-import { UsageError } from '../support/errors.js'
+import { LazaretError, UsageError } from '../support/errors.js'
 import type { Filter } from './filter.js'
 import type { Recovery } from './recovery.js'
 import { findRecord } from './review.js'
 import { addRevision, discardRecords } from './store/changes.js'
 import type { Actor } from './store/journal.js'
+
+export class StaleRevisionError extends LazaretError {}
 
 /** The placeholder as it is, and as JSON tools escape it. */
 const PLACEHOLDER = /(?:\xab|\\u00ab)redacted(?:\xc2?\xbb|\\u00bb)/i
@@ -33,21 +35,27 @@ export function checkCorrection({ config }: Recovery, payload: Buffer): void {
     throw new UsageError(`the correction holds ${REDACTED}, which only stands in for data; start from the raw payload`)
 }
 
-/** Saves `payload` as the record's next revision, which a replay then uses. The original bytes stay as they are. */
+/**
+ * Saves `payload` as the record's next revision, which a replay then uses. The original bytes stay as they are.
+ * With `basedOn`, the revision that was edited, it throws a `StaleRevisionError` if another has been saved since.
+ */
 export async function correctRecord(
   recovery: Recovery,
   id: string,
   payload: Buffer,
   actor: Actor,
+  basedOn?: number,
 ): Promise<{ id: string; revision: number }> {
   checkCorrection(recovery, payload)
   const record = await findRecord(recovery, id)
   // Without the key, the correction would sit in the clear beside an encrypted original.
   recovery.protection.open(record.original)
-  const revision = await addRevision(recovery.store, record.id, payload, actor)
+  const revision = await addRevision(recovery.store, record.id, payload, actor, basedOn)
   if (revision !== undefined) return { id: record.id, revision }
-  const { state } = await findRecord(recovery, record.id)
-  throw new UsageError(`record ${record.id} is ${state}; only one that is PENDING_REVIEW can be corrected`)
+  const latest = await findRecord(recovery, record.id)
+  if (basedOn !== undefined && latest.revision !== basedOn)
+    throw new StaleRevisionError('someone has corrected this record since you opened it; look at their revision first')
+  throw new UsageError(`record ${record.id} is ${latest.state}; only one that is PENDING_REVIEW can be corrected`)
 }
 
 /** Marks the matching pending records as `DISCARDED`, and says how many there were. */

@@ -4,7 +4,7 @@ import { sql } from 'kysely'
 import { describe, expect, test } from 'vitest'
 import { protectionOf } from '../../src/governance/protection.js'
 import { revealPayload } from '../../src/recovery/raw.js'
-import { correctRecord, discard } from '../../src/recovery/resolve.js'
+import { correctRecord, discard, StaleRevisionError } from '../../src/recovery/resolve.js'
 import { findRecord, listGroups, listRecords, showRecord, statsOf } from '../../src/recovery/review.js'
 import { purgeRecords } from '../../src/recovery/store/changes.js'
 import { Claim, reclaimExpired } from '../../src/recovery/store/claims.js'
@@ -197,6 +197,17 @@ export function storeSuite(place) {
       expect(trail[4]).toMatchObject({ actor: 'reviewer', reason: 'known bad', pipeline_version: '2-def' })
       for (const table of ['records', 'evidence', 'revisions', 'tallies'])
         expect(await rows(recovery.store, `select * from lazaret_${table}`)).toEqual([])
+    })
+
+    test('of two corrections to one revision at the same instant, one is saved and the other refused', async () => {
+      const first = await open([letter(1)])
+      const both = [first, await reopen(first)]
+      const results = await Promise.allSettled(
+        both.map((recovery, i) => correctRecord(recovery, 'r1', Buffer.from(`edit ${i}`), ana, 0)),
+      )
+      const saved = results.findIndex(({ status }) => status === 'fulfilled')
+      expect(results[1 - saved].reason).toBeInstanceOf(StaleRevisionError)
+      expect(await showRecord(first, 'r1')).toMatchObject({ revision: 1, preview: { text: `edit ${saved}` } })
     })
 
     test('the database itself refuses to change the audit trail', async () => {

@@ -76,8 +76,17 @@ export function purgeRecords(
   return changeEach(store, inStates(filter, PURGEABLE), remove, signal)
 }
 
-/** Adds a revision to a pending record, and gives its number. `undefined` means that the record is not pending. */
-export function addRevision(store: Store, id: string, payload: Buffer, actor: Actor): Promise<number | undefined> {
+/**
+ * Adds a revision to a pending record, and gives its number. `undefined` means that the record is not pending, or that
+ * its latest revision is no longer `basedOn`.
+ */
+export function addRevision(
+  store: Store,
+  id: string,
+  payload: Buffer,
+  actor: Actor,
+  basedOn?: number,
+): Promise<number | undefined> {
   const { protection } = store
   return change(store, async (db, journal) => {
     const row = await db
@@ -85,6 +94,7 @@ export function addRevision(store: Store, id: string, payload: Buffer, actor: Ac
       .set({ revision: sql`revision + 1`, size: sql`size + ${payload.length}`, changed_at: journal.now })
       .where('id', '=', id)
       .where('state', '=', 'PENDING_REVIEW')
+      .$if(basedOn !== undefined, (update) => update.where('revision', '=', basedOn!))
       .returning(['seq', 'revision'])
       .executeTakeFirst()
     if (row === undefined) return undefined
