@@ -52,10 +52,13 @@ function readingsOf(secret: string): Set<string> {
 
 /** Hides credentials, tokens, card numbers and users' own patterns. */
 export class Redactor {
+  /** It hides more than the built-in kinds of secret. */
+  readonly hasOwnRules: boolean
   private readonly finder: SecretFinder
   private readonly patterns: RegExp[]
 
   constructor({ fields, patterns }: Governance['redact']) {
+    this.hasOwnRules = fields.length + patterns.length > 0
     this.finder = new SecretFinder(fields)
     this.patterns = patterns.map(userPattern)
   }

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { configFrom, type LoadedConfig } from '../../config/load.js'
-import { SourceDocument } from '../../documents/document.js'
+import { displayPath, SourceDocument } from '../../documents/document.js'
+import { notedConfig } from '../../governance/config-note.js'
 import { isFields } from '../../record/value.js'
 import { markTriageOnly } from '../../recovery/triage-only.js'
 import { UsageError } from '../../support/errors.js'
@@ -26,6 +27,13 @@ function governs(file: string, dataDir: string): boolean {
   }
 }
 
+function refusal(noted: string): string {
+  if (noted !== '' && existsSync(noted))
+    return `the records here were written under a config, whose rules apply to them; add --config ${displayPath(noted)}`
+  const author = noted === '' ? 'by a program with redaction rules of its own' : `under ${noted}, which is gone`
+  return `the records here were written ${author}; name a config that has the same rules with --config`
+}
+
 /** A run from flags alone leaves its dead letters in the default `data_dir`, and triage needs nothing else. */
 function withoutFile(): LoadedConfig {
   const loaded = configFrom(STAND_INS)
@@ -34,6 +42,8 @@ function withoutFile(): LoadedConfig {
     throw new UsageError(
       `there is no ${DEFAULT_CONFIG} here, and no run has left records here; name a config with --config`,
     )
+  const noted = notedConfig(dataDir)
+  if (noted !== undefined) throw new UsageError(refusal(noted))
   // The defaults would move its records to another store, purge them sooner, or show what it hides.
   const meant = readdirSync('.').find((file) => /\.(ya?ml|json)$/i.test(file) && governs(file, dataDir))
   if (meant !== undefined)

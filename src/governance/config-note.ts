@@ -1,0 +1,37 @@
+/**
+ * A note in `data_dir` that its records were written under rules of their own. Commands with no config refuse such a
+ * folder: the defaults would show what those rules hide, purge sooner, or move the records to another store.
+ */
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join, resolve } from 'node:path'
+import { codeOf, LazaretError } from '../support/errors.js'
+
+const NOTE = 'config-path'
+/** No records can be written there either, and a run with a dead-letter topic needs no folder. */
+const UNWRITABLE = ['EROFS', 'EACCES', 'EPERM', 'ENOTDIR', 'EEXIST']
+
+/** The config file's path, empty text if a program gave the rules, or `undefined` where the defaults apply. */
+export function notedConfig(dataDir: string): string | undefined {
+  const path = join(dataDir, NOTE)
+  try {
+    return existsSync(path) ? readFileSync(path, 'utf8') : undefined
+  } catch {
+    return ''
+  }
+}
+
+/** Call it before any record is written. `configFile` is left out where a program gives the rules. */
+export function noteConfig(dataDir: string, configFile?: string): void {
+  const noted = notedConfig(dataDir)
+  const text = configFile === undefined ? (noted ?? '') : resolve(configFile)
+  if (text === noted) return
+  const path = join(dataDir, NOTE)
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    writeFileSync(path, text, { flush: true })
+  } catch (error) {
+    const code = codeOf(error) ?? ''
+    if (!UNWRITABLE.includes(code))
+      throw new LazaretError(`cannot write ${path} (${code}); check data_dir and its disk`)
+  }
+}
