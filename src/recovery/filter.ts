@@ -22,6 +22,8 @@ export interface Filter {
   until?: number
   /** When its state last changed. */
   changedBefore?: number
+  /** Leaves out the records that were imported after this one. */
+  lastSeq?: number
 }
 
 const TIME_PROBLEM = 'expected a time such as 2026-09-11, 2026-09-11T08:00:00Z, or 2h for two hours ago'

@@ -11,7 +11,7 @@ import { Claim, reclaimExpired } from '../../src/recovery/store/claims.js'
 import { importLetters } from '../../src/recovery/store/import.js'
 import { auditTrail } from '../../src/recovery/store/journal.js'
 import { currentLetter } from '../../src/recovery/store/records.js'
-import { countRecords, failuresOverTime } from '../../src/recovery/store/summaries.js'
+import { countRecords, failuresOverTime, lastSeq } from '../../src/recovery/store/summaries.js'
 import { exported, FAILED_AT, letter, letters, newKey, testRecovery } from './recovery.js'
 
 const ana = { name: 'reviewer', reason: 'known bad', pipelineVersion: '2-def' }
@@ -168,6 +168,19 @@ export function storeSuite(place) {
         expect([await countRecords(recovery.store, filter), grouped]).toEqual([inside.length, inside.length])
       })
       await fc.assert(counts, { seed: 7, numRuns: 40 })
+    })
+
+    test('a count can be pinned, so that records imported after it are left alone', async () => {
+      const recovery = await open(letters(3))
+      const { store } = recovery
+      const counted = { lastSeq: await lastSeq(store) }
+      expect(await countRecords(store, counted)).toBe(3)
+      await importLetters(store, [letter(7, { failedAt: FAILED_AT - 1 })])
+      expect(await countRecords(store, counted)).toBe(3)
+      const claim = new Claim(store, counted, ana)
+      expect(idsOf(await claim.next())).toEqual(['r0', 'r1', 'r2'])
+      await claim.release()
+      expect(await discard(recovery, counted, ana)).toBe(3)
     })
 
     test('charts failures over time', async () => {

@@ -29,6 +29,16 @@ export interface TimeRange {
 const MINUTES_KEPT = 8 * 24 * HOUR
 const TENANTS_SHOWN = 5
 
+async function newestSeq(db: Db): Promise<number> {
+  const { rows } = await sql<{ seq: number | null }>`select max(seq) as seq from lazaret_records`.execute(db)
+  return rows[0]!.seq ?? 0
+}
+
+/** For a filter's `lastSeq`. Records are numbered in the order that they commit, so all later ones are above it. */
+export function lastSeq(store: Store): Promise<number> {
+  return store.read(newestSeq)
+}
+
 function needsRecords({ groups, tenants, states, classes, since, until, ...rest }: Filter): boolean {
   return Object.values(rest).some((value) => value !== undefined)
 }
@@ -63,7 +73,8 @@ function divided(filter: Filter): { days?: [first: number, end: number]; rest: F
 
 /** Counts by group, state and tenant. One of those can have several rows. */
 async function tallies(db: Db, engine: Engine, given: Filter): Promise<RawBuilder<unknown>> {
-  const filter = await simplified(db, engine, given)
+  const excludesNone = given.lastSeq !== undefined && given.lastSeq >= (await newestSeq(db))
+  const filter = await simplified(db, engine, excludesNone ? { ...given, lastSeq: undefined } : given)
   const { groups, tenants, states, classes } = filter
   const { days, rest } = divided(filter)
   const parts = rest.map(

@@ -26,5 +26,6 @@ export function where(engine: Engine, filter: Filter): RawBuilder<boolean> {
   if (filter.since !== undefined) terms.push(sql`failed_at >= ${filter.since}`)
   if (filter.until !== undefined) terms.push(sql`failed_at < ${filter.until}`)
   if (filter.changedBefore !== undefined) terms.push(sql`changed_at < ${filter.changedBefore}`)
+  if (filter.lastSeq !== undefined) terms.push(sql`seq <= ${filter.lastSeq}`)
   return terms.length === 0 ? sql`true` : sql`${sql.join(terms, sql` and `)}`
 }
