@@ -8,6 +8,7 @@ import { jsonText } from '../record/json-writer.js'
 import type { IngestRecord } from '../record/record.js'
 import type { Fields, Value } from '../record/value.js'
 import { ConfigError, under } from '../support/errors.js'
+import { refuseOutsideAccess } from './confinement.js'
 import { failureError } from './errors.js'
 import { documentOf, parseRequest, recordOf } from './request.js'
 import { Trace } from './trace.js'
@@ -19,16 +20,19 @@ export interface SimulateOptions {
   /** Gives each processor's result, as the engines' `?verbose` does. */
   verbose?: boolean
   budgetMillis?: number
-  /** Compiles the request's pipeline, for a caller that knows which file and line it came from. */
+  /** Compiles the request's pipeline, for a caller that read it from the user's own file, and so trusts it. */
   compile?: () => CompiledPipeline
   /** Each document's `_ingest.timestamp`. By default it is now. */
   timestamps?: readonly (string | undefined)[]
 }
 
 function compile(definition: unknown, resources: Resources): CompiledPipeline {
-  if (definition !== undefined)
-    return under(['pipeline'], () => compilePipeline(REQUEST_PIPELINE, definition, catalog, resources))
-  throw new ConfigError('the request has no pipeline; add one, or give a config that has one', ['pipeline'])
+  if (definition === undefined)
+    throw new ConfigError('the request has no pipeline; add one, or give a config that has one', ['pipeline'])
+  return under(['pipeline'], () => {
+    refuseOutsideAccess(definition, resources)
+    return compilePipeline(REQUEST_PIPELINE, definition, catalog, resources)
+  })
 }
 
 /** Why no sink could take the document, as when it holds itself. */

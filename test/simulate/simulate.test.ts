@@ -1,4 +1,7 @@
-import { describe, expect, it } from 'vitest'
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { describe, expect, it, onTestFinished } from 'vitest'
 import { parseJson } from '../../src/record/json-reader.js'
 import { jsonText } from '../../src/record/json-writer.js'
 import { compare } from '../../src/simulate/compare.js'
@@ -110,6 +113,27 @@ describe('verbose results', () => {
     const results = await resultsOf(request([{ set: { field: 'a', value: 1 } }, runaway], { text: 'a'.repeat(60) }))
     expect(steps(results)).toEqual(['set success', 'gsub error'])
   })
+})
+
+it('lets a named pipeline read a file, and not one that comes in a request', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'lazaret-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  const file = join(folder, 'pins.csv')
+  writeFileSync(file, 'user,pin\nann,1234\n')
+  const enrich = { enrich: { field: 'f', target_field: 'g', policy: { file, match_field: 'user' } } }
+  const agent = { user_agent: { field: 'f', regex_file: file } }
+  for (const [processor, place] of [
+    [enrich, 'enrich.policy'],
+    [fail({ on_failure: [enrich] }), 'fail.on_failure.0.enrich.policy'],
+    [{ foreach: { field: 'f', processor: agent } }, 'foreach.processor.user_agent.regex_file'],
+  ]) {
+    const { error } = await simulate(request([processor], { f: 'ann' })).catch(refusal)
+    expect(error.reason).toContain(`pipeline.processors.0.${place}: a pipeline in a request cannot name a file`)
+  }
+  const byName = request([enrich], { f: 'ann' })
+  const resources = { pipelines: new Map([['pins', byName.pipeline]]) }
+  for (const body of [byName, request([{ pipeline: { name: 'pins' } }], { f: 'ann' })])
+    expect((await simulate(body, resources)).docs[0].doc._source.g.pin).toBe('1234')
 })
 
 it('finds differences of value, type and outcome, and no others', () => {
