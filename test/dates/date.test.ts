@@ -33,6 +33,7 @@ describe('date', () => {
     ['MMMM d, yyyy', 'August 5, 2024', '2024-08-05T00:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 CEST', '2024-07-01T10:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 PDT', '2024-07-01T19:00:00.000Z'],
+    ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 MST', '2024-07-01T19:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 GMT+02:00', '2024-07-01T10:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 XYZ', 'InvalidTimestamp'],
     ['yyyy-MM-dd HH:mm zzzz', '2024-07-01 12:00 Eastern Daylight Time', '2024-07-01T16:00:00.000Z'],
@@ -78,7 +79,8 @@ describe('date', () => {
       '2024-05-02T00:00:00.000+02:00',
     )
     expect(stamp('2 maggio 2024', options, { doc: { tz: 'Europe/Nowhere', lang: 'it' } })).toBe('InvalidTimestamp')
-    expect(stamp('2 maggio 2024', options, { doc: { tz: 'UTC', lang: '??' } })).toBe('InvalidTimestamp')
+    for (const lang of ['??', `it-x${'-private'.repeat(13)}`])
+      expect(stamp('2 maggio 2024', options, { doc: { tz: 'UTC', lang } })).toBe('InvalidTimestamp')
   })
 
   it('writes zone names', () => {
@@ -112,6 +114,12 @@ describe('date_index_name', () => {
   it('sets a date-math name', () => {
     const { record } = runProcessors(processors, { f: '2024-04-30T20:00:00.000Z', app: 'shop', unit: 'M' })
     expect(record.index).toBe('<shop-{2024-05-01||/M{yyyy-MM-dd|+09:00}}>')
+  })
+
+  it('fails on a format from the record that no index name could hold', () => {
+    const templated = [{ date_index_name: { field: 'f', date_rounding: 'd', index_name_format: '{{format}}' } }]
+    const failureOf = (format) => runProcessors(templated, { f: '2024-04-30T20:00:00.000Z', format }).failure?.code
+    expect(['yyyy.MM', `${'y||'.repeat(100)}y`].map(failureOf)).toEqual([undefined, 'InvalidTimestamp'])
   })
 
   it('fails on a unit that the server would refuse', () => {

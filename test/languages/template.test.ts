@@ -37,6 +37,17 @@ it('escapes by media type', () => {
   expect(compileTemplate('{{say}}', 'application/x-www-form-urlencoded')(record)).toBe('a+%22b%22%0A%26%C3%A9')
 })
 
+it.each([
+  ['{{#list}}{{#list}}{{/list}}{{/list}}', 'repeats over'],
+  ['{{#list}}{{{text}}}{{/list}}', 'makes over'],
+])('fails %j where it would make the square of a record', (text, problem) => {
+  const sized = (size) => detachedRecord({ list: Array(size).fill(1), text: 'x'.repeat(size) })
+  expect(() => compileTemplate(text)(sized(999))).not.toThrow()
+  expect(() => compileTemplate(text)(sized(100_000))).toThrow(
+    expect.objectContaining({ code: 'TooLarge', message: expect.stringContaining(problem) }),
+  )
+})
+
 it('knows when it is constant', () => {
   expect(['plain}}', '{{took}}'].map((text) => compileTemplate(text).constant)).toEqual(['plain}}', undefined])
 })

@@ -101,6 +101,18 @@ describe('fingerprint', () => {
     expect(doc.fingerprint).toBe(createHash('sha256').update(bytes).digest('base64'))
   })
 
+  it('hashes a long list the same however deep it lies', () => {
+    const flat = Array(300_000).fill(1)
+    const deep = Array.from({ length: 200 }).reduce((inner) => [inner], flat)
+    const bytes = Buffer.alloc(5 * flat.length, Buffer.of(0, 1, 0, 0, 0))
+    expect(hash({ fields: ['a'] }, { a: deep }).doc.fingerprint).toBe(createHash('sha1').update(bytes).digest('base64'))
+  })
+
+  it('refuses a record whose paths, repeated for each leaf, would fill memory', () => {
+    const leaves = Object.fromEntries(Array.from({ length: 50_000 }, (_, i) => [`k${i}`, i]))
+    expect(hash({}, { ['x'.repeat(500_000)]: leaves }).failure.code).toBe('TooLarge')
+  })
+
   it('gives 128 bits of MurmurHash3', () => {
     const [one, other] = ['x', 'y'].map((a) => hash({ fields: ['a'], method: 'MurmurHash3' }, { a }).doc.fingerprint)
     expect([Buffer.from(one, 'base64').length, one === other]).toEqual([16, false])

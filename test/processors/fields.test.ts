@@ -94,6 +94,7 @@ cases('dot_expander', [
     { p: { a: { b: 1 }, '.x': 1 } },
   ],
   [{ field: '*' }, { '_source._index': 'other' }, { _source: { _index: 'other' } }],
+  [{ field: '*' }, { 'a.b': 1, 'a.b.': [2, 3], 'a.b..': 4 }, { a: { b: [1, 2, 3, 4] } }],
   [{ field: 'a.b' }, { 'a.b': 1, a: 'text' }, 'InvalidPath'],
   [{ field: '*' }, { [`${'a.'.repeat(300)}a`]: 1 }, 'InvalidPath'],
 ])

@@ -50,6 +50,7 @@ describe('lookups, against the server', () => {
       map(fc.oneof(leaf, map(fc.oneof(leaf, map(leaf))), fc.array(fc.oneof(leaf, map(leaf)), { maxLength: 3 }))),
       200,
     )
+    if (options.fields) docs.push({ b: { 'a.b': 1, a: { b: 2 } } }, { b: { zone: { a: 2 }, 'zone.a': 1 } })
     expect(await engineDifferences([{ fingerprint: options }], docs)).toEqual([])
   })
 

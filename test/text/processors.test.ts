@@ -127,10 +127,11 @@ describe('uri_parts', () => {
   })
 })
 
-test('only a real regular expression asks for a time budget', () => {
+test('only work that can outgrow the record asks for a time budget', () => {
   const needsBudget = (type, options) =>
     compilePipeline('p', { processors: [{ [type]: { field: 'f', ...options } }] }, catalog).needsBudget
   expect([needsBudget('split', { separator: '\\|' }), needsBudget('kv', KV)]).toEqual([false, false])
+  expect(needsBudget('kv', { ...KV, target_field: '{{parent}}' })).toBe(true)
   expect(needsBudget('gsub', { pattern: 'a+', replacement: '' })).toBe(true)
   for (const type of ['grok', 'redact']) expect(needsBudget(type, { patterns: ['%{INT:n}'] })).toBe(true)
 })

@@ -65,7 +65,11 @@ function intlLocale({ baseName: tag, language }: Intl.Locale): DateLocale {
   }
 }
 
+/** A name can come from a record, and Intl's time grows faster than its length. */
+const LONGEST_NAME = 100
+
 function findLocale(name: string): DateLocale | undefined {
+  if (name.length > LONGEST_NAME) return undefined
   if (/^(?:root|english|en|en[-_]us|)$/i.test(name)) return ENGLISH
   try {
     const [tag] = Intl.DateTimeFormat.supportedLocalesOf(name.replaceAll('_', '-'))

@@ -8,6 +8,8 @@ import { type Code, js } from '../../support/codegen.js'
 export interface Scope {
   readonly value: Value
   readonly outer: Scope | undefined
+  /** The list items that the outermost section, with all those inside it, has rendered so far. */
+  readonly tally: { items: number }
 }
 
 const INDEX = /^[+-]?\d+$/

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { failed } from '../../record/failure.js'
 import type { IngestRecord } from '../../record/record.js'
 import { Boxed, hashOrderedKeys, isFields, isNumber, textOf, type Value } from '../../record/value.js'
 import { type Code, generate, joinCode, js } from '../../support/codegen.js'
@@ -76,10 +77,23 @@ function isFalsy(value: Value | undefined): boolean {
     : value === undefined || value === null || value === false || value === ''
 }
 
+/** A section multiplies a list's length by whatever is inside it, and templates run under no time budget. */
+const MAX_SECTION_ITEMS = 1_000_000
+const MAX_SECTION_LENGTH = 16_000_000
+
 function section(value: Value | undefined, body: Render, record: IngestRecord, outer: Scope | undefined): string {
-  if (!Array.isArray(value)) return isFalsy(value) ? '' : body(record, { value: value!, outer })
+  if (isFalsy(value)) return ''
+  const tally = outer?.tally ?? { items: 0 }
+  if (!Array.isArray(value)) return body(record, { value: value!, outer, tally })
+  tally.items += value.length
+  if (tally.items > MAX_SECTION_ITEMS)
+    throw failed('TooLarge', `a template's section repeats over ${MAX_SECTION_ITEMS} times`)
   let text = ''
-  for (const item of value) text += body(record, { value: item, outer })
+  for (const item of value) {
+    text += body(record, { value: item, outer, tally })
+    if (text.length > MAX_SECTION_LENGTH)
+      throw failed('TooLarge', `a template's section makes over ${MAX_SECTION_LENGTH} characters`)
+  }
   return text
 }
 
@@ -128,8 +142,9 @@ export function isTemplate(text: string): boolean {
 }
 
 /**
- * Compiles Mustache as the engines run it. A mistake is a `ConfigError`. A missing field renders as nothing, but an
- * index past the end of a list throws a `Failure`, which the pipeline handles as the processor's.
+ * Compiles Mustache as the engines run it, whose look-ups, escapes and helpers no library shares. A mistake is a
+ * `ConfigError`. A missing field renders as nothing, but an index past the end of a list, or a section past its limits,
+ * throws a `Failure`, which the pipeline handles as the processor's.
  */
 export function compileTemplate(text: string, media: MediaType = 'application/json'): Template {
   if (!isTemplate(text)) return Object.assign(() => text, { constant: text })

@@ -5,6 +5,13 @@ import { type Failure, failed, quoted } from '../../record/failure.js'
 import { type Fields, getKey, isFields, keysOf, putKey, removeKey, type Value } from '../../record/value.js'
 import { withValue, wrongType } from '../reading.js'
 
+/** In place, since many keys can lead to one list: `a.b`, `a.b.`, `a.b..`. */
+function appended(present: Value, value: Value): Value[] {
+  const list = Array.isArray(present) ? present : [present]
+  for (const item of Array.isArray(value) ? value : [value]) list.push(item)
+  return list
+}
+
 function expand(fields: Fields, key: string, override: boolean): Failure | undefined {
   const value = getKey(fields, key)
   if (value === undefined) return undefined
@@ -23,7 +30,7 @@ function expand(fields: Fields, key: string, override: boolean): Failure | undef
   }
   removeKey(fields, key)
   const present = override ? undefined : getKey(parent, leaf)
-  putKey(parent, leaf, present === undefined ? value : ([] as Value[]).concat(present, value))
+  putKey(parent, leaf, present === undefined ? value : appended(present, value))
   return undefined
 }
 

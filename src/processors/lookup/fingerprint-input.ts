@@ -1,40 +1,63 @@
-import { isFields, isNumber, keysOf, numberKind, textOf, type Value } from '../../record/value.js'
-
 /** What each engine hashes. Fingerprints often become ids, so these must equal the engines' byte for byte. */
 
-function scalarBytes(value: Value): Buffer {
-  if (value === null) return Buffer.alloc(0)
-  if (typeof value === 'boolean') return Buffer.of(value ? 1 : 2)
-  if (!isNumber(value)) return Buffer.from(textOf(value))
-  const kind = numberKind(value)
-  const bytes = Buffer.alloc(kind === 'int' || kind === 'float' ? 4 : 8)
-  if (kind === 'int') bytes.writeInt32LE(Number(value))
-  else if (kind === 'float') bytes.writeFloatLE(Number(value))
-  else if (kind === 'double') bytes.writeDoubleLE(Number(value))
-  else bytes.writeBigInt64LE(BigInt.asIntN(64, typeof value === 'bigint' ? value : BigInt(Number(value))))
-  return bytes
-}
+import type { ByteWriter } from '../../record/byte-writer.js'
+import { type Failure, failed } from '../../record/failure.js'
+import { hashOrderedKeys, isFields, isNumber, keysOf, numberKind, textOf, type Value } from '../../record/value.js'
 
-const DELIMITER = Buffer.of(0)
+function writeScalar(out: ByteWriter, value: Value): void {
+  out.byte(0)
+  if (typeof value === 'boolean') out.byte(value ? 1 : 2)
+  else if (isNumber(value)) {
+    const kind = numberKind(value)
+    out.reserve(8)
+    const { bytes, length: at } = out
+    if (kind === 'int') out.length = bytes.writeInt32LE(Number(value), at)
+    else if (kind === 'float') out.length = bytes.writeFloatLE(Number(value), at)
+    else if (kind === 'double') out.length = bytes.writeDoubleLE(Number(value), at)
+    else out.length = bytes.writeBigInt64LE(BigInt.asIntN(64, BigInt(textOf(value))), at)
+  } else if (value !== null) out.utf8(textOf(value))
+}
 
 /** Each value, and each key of a map in order, after a zero byte. */
-export function elasticsearchInput(value: Value): Buffer[] {
-  if (Array.isArray(value)) return value.flatMap(elasticsearchInput)
-  if (!isFields(value)) return [DELIMITER, scalarBytes(value)]
-  return keysOf(value)
-    .sort()
-    .flatMap((key) => elasticsearchInput([key, value[key]!]))
+export function writeElasticsearchInput(out: ByteWriter, value: Value): void {
+  if (Array.isArray(value)) for (const item of value) writeElasticsearchInput(out, item)
+  else if (!isFields(value)) writeScalar(out, value)
+  else {
+    for (const key of keysOf(value).sort()) {
+      writeScalar(out, key)
+      writeElasticsearchInput(out, value[key]!)
+    }
+  }
 }
 
-function leaves(path: string, value: Value): [path: string, text: string][] {
-  if (!isFields(value)) return [[path, textOf(value)]]
-  return keysOf(value).flatMap((key) => leaves(`${path}.${key}`, value[key]!))
+export type Entry = readonly [path: string, value: Value]
+
+/** Each leaf repeats its parents' keys, so a small record with one long key can make gigabytes of paths. */
+const MAX_PATH_CHARACTERS = 32_000_000
+
+function addLeaves(leaves: Entry[], path: string, value: Value): Entry[] {
+  if (!isFields(value)) leaves.push([path, value])
+  else for (const key of hashOrderedKeys(value)) addLeaves(leaves, `${path}.${key}`, value[key]!)
+  return leaves
 }
 
-/** `|path|length:text` for each leaf, in order of path. */
-export function openSearchInput(path: string, value: Value): string {
-  return leaves(path, value)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, text]) => `|${name}|${text.length}:${text}`)
-    .join('')
+/** Of two leaves with one path, as from the keys `a.b` and `a`, the engine keeps the one that it meets last. */
+function leavesText(leaves: Entry[]): string {
+  let text = ''
+  leaves.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0))
+  for (const [i, [path, value]] of leaves.entries()) {
+    if (leaves[i + 1]?.[0] === path) continue
+    const shown = textOf(value)
+    text += `|${path}|${shown.length}:${shown}`
+  }
+  return text
+}
+
+/** `|path|length:text` for each leaf of each field, in order of path. */
+export function openSearchInput(fields: readonly Entry[]): string | Failure {
+  const leaves = fields.map(([path, value]) => addLeaves([], path, value))
+  let size = 0
+  for (const ofField of leaves) for (const [path] of ofField) size += path.length
+  if (size <= MAX_PATH_CHARACTERS) return leaves.map(leavesText).join('')
+  return failed('TooLarge', `the paths of the values to hash come to over ${MAX_PATH_CHARACTERS} characters`)
 }

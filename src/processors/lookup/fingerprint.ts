@@ -1,13 +1,15 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
+import { ByteWriter } from '../../record/byte-writer.js'
+import { Failure } from '../../record/failure.js'
 import { type Field, field, isMetadataField } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { getKey, keysOf, type Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { lazyPackage } from '../../support/lazy.js'
 import { missingField } from '../reading.js'
-import { elasticsearchInput, openSearchInput } from './fingerprint-input.js'
+import { type Entry, openSearchInput, writeElasticsearchInput } from './fingerprint-input.js'
 
 const murmur = lazyPackage<{ x64: { hash128(bytes: Uint8Array): string } }>('murmurhash3js-revisited')
 
@@ -37,12 +39,15 @@ function digester(method: string): (bytes: Buffer) => string {
   return (bytes) => Buffer.from(x64.hash128(bytes), 'hex').toString('base64')
 }
 
+/** A buffer that one large record has grown is let go. */
+const KEPT_BUFFER_BYTES = 2 ** 16
+
 const sortedFields = (paths: readonly string[]): Field[] => under(['fields'], () => paths.toSorted().map(field))
 
 function elasticsearchStep({ fields = [], method = 'SHA-1', salt = '', ignore_missing }: Options, target: Field): Step {
   const sources = sortedFields(fields)
   const digest = digester(method)
-  const saltBytes = Buffer.from(salt)
+  let input = new ByteWriter()
   return (record) => {
     const values: Value[] = []
     for (const source of sources) {
@@ -50,9 +55,13 @@ function elasticsearchStep({ fields = [], method = 'SHA-1', salt = '', ignore_mi
       if (value !== undefined && value !== null) values.push(value)
       else if (!ignore_missing) return missingField(source.path, value)
     }
-    return values.length === 0
-      ? undefined
-      : target.set(record, digest(Buffer.concat([saltBytes, ...elasticsearchInput(values)])))
+    if (values.length === 0) return undefined
+    input.length = 0
+    input.utf8(salt)
+    writeElasticsearchInput(input, values)
+    const hash = digest(input.written())
+    if (input.bytes.length > KEPT_BUFFER_BYTES) input = new ByteWriter()
+    return target.set(record, hash)
   }
 }
 
@@ -69,11 +78,13 @@ function openSearchStep(
     return keys.sort().map((key) => [key, getKey(record.doc, key)])
   }
   return (record) => {
-    let text = ''
+    const entries: Entry[] = []
     for (const [path, value] of entriesOf(record)) {
-      if (value !== undefined) text += openSearchInput(path, value)
+      if (value !== undefined) entries.push([path, value])
       else if (!ignore_missing) return missingField(path, value)
     }
+    const text = openSearchInput(entries)
+    if (text instanceof Failure) return text
     return text === '' ? undefined : target.set(record, `${hash_method}:${digest(Buffer.from(`${text}|`))}`)
   }
 }

@@ -4,9 +4,10 @@ import { compileFieldTemplate, fieldAt } from '../../languages/template/field-te
 import { compileTemplate } from '../../languages/template/template.js'
 import { defineProcessor, type ProcessorContext, type Step } from '../../pipeline/processor.js'
 import { Failure, failed } from '../../record/failure.js'
-import type { Field } from '../../record/field.js'
+import { dynamicField, type Field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { under } from '../../support/errors.js'
+import { memoize } from '../../support/memoize.js'
 import { ignoreMissing, missingField, wrongType } from '../reading.js'
 import { regexOption } from './options.js'
 
@@ -44,27 +45,6 @@ function add(target: Field, record: IngestRecord, value: string): Failure | unde
   return undefined
 }
 
-const MAX_REMEMBERED_KEYS = 1024
-const MAX_REMEMBERED_KEY_LENGTH = 128
-
-/** Keys repeat from record to record, so their paths are read once. */
-function fieldFinder(): (prefix: string, key: string) => Field | Failure {
-  const known = new Map<string, Field>()
-  let knownPrefix = ''
-  return (prefix, key) => {
-    if (prefix !== knownPrefix || known.size >= MAX_REMEMBERED_KEYS) known.clear()
-    knownPrefix = prefix
-    const remembered = known.get(key)
-    if (remembered !== undefined) return remembered
-    if (key.length > MAX_REMEMBERED_KEY_LENGTH) return fieldAt(prefix + key)
-    // A slice of a string keeps all of that string alive, and a copy does not.
-    const copy = structuredClone(key)
-    const found = fieldAt(prefix + copy)
-    if (!(found instanceof Failure)) known.set(copy, found)
-    return found
-  }
-}
-
 export const kvProcessor = defineProcessor({
   name: 'kv',
   summary: 'Turns text such as `a=1 b=2` into fields. A key that occurs again collects its values in a list.',
@@ -94,18 +74,22 @@ export const kvProcessor = defineProcessor({
     const strip = options.strip_brackets ? stripBrackets : unchanged
     const included = options.include_keys && new Set(options.include_keys)
     const excluded = options.exclude_keys && new Set(options.exclude_keys)
-    const findField = fieldFinder()
+    const prefixUnder = (parent: string): string => (parent === '' ? options.prefix : `${parent}.${options.prefix}`)
+    const fixedPrefix = targetOf.constant === undefined ? undefined : prefixUnder(targetOf.constant)
+    // Keys repeat from record to record, so their paths are read once.
+    const knownField = fixedPrefix === undefined ? undefined : memoize((key: string) => dynamicField(fixedPrefix + key))
+    // A parent taken from the record can be of any length, and is read again for each key.
+    if (fixedPrefix === undefined) context.needsBudget()
 
     function addPairs(text: string, record: IngestRecord): Failure | undefined {
-      const parent = targetOf(record)
-      const prefix = parent === '' ? options.prefix : `${parent}.${options.prefix}`
+      const prefix = fixedPrefix ?? prefixUnder(targetOf(record))
       for (const pair of pairs.split(text)) {
         const parts = splitPair(pair)
         if (parts.length !== 2)
           return failed('NoMatch', `field [${options.field}] does not contain value_split [${options.value_split}]`)
         const key = trimKey(parts[0]!)
         if (included?.has(key) === false || excluded?.has(key)) continue
-        const target = findField(prefix, key)
+        const target = knownField?.(key) ?? fieldAt(prefix + key)
         const failure = target instanceof Failure ? target : add(target, record, trimValue(strip(parts[1]!)))
         if (failure !== undefined) return failure
       }

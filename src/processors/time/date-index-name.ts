@@ -19,7 +19,11 @@ function nameFormat(given: string): NameFormat {
   return { pattern, print: compileDateFormat(pattern).print }
 }
 
+/** No index has a longer name, and a pattern from a record is compiled while other records wait. */
+const LONGEST_TEMPLATED_FORMAT = 255
+
 function nameFormatIfValid(pattern: string): NameFormat | undefined {
+  if (pattern.length > LONGEST_TEMPLATED_FORMAT) return undefined
   try {
     return nameFormat(pattern)
   } catch (error) {
