@@ -6,6 +6,9 @@ import { sample, textFrom } from './arbitraries.js'
 test.each([
   ['a++a', 'aaa', undefined],
   ['(?>a|ab)c', 'abc', undefined],
+  ['(?:.*?)?b', 'bab', 'b'],
+  ['(|a)?', 'a', ''],
+  ['(a)??', 'a', ''],
   ['a$', 'a\r\n', 'a'],
   ['a\\z', 'a\n', undefined],
   ['(?m)^b$', 'a\r\nb\r\nc', 'b'],
@@ -24,6 +27,11 @@ test.each([
   ['\\uD83D\\uDE00', '😀', '😀'],
 ])('%j finds in %j', (pattern, text, found) => {
   expect(javaRegex(pattern).find(text)?.[0]).toBe(found)
+})
+
+test('an optional group that matches nothing has still taken part', () => {
+  const regex = javaRegex('(a*)?(c)?b')
+  expect([1, 2].map((group) => regex.group(regex.find('b'), group))).toEqual(['', null])
 })
 
 test('groups keep their Java numbers beside atomic ones', () => {

@@ -17,6 +17,12 @@ const MARK = /<<(\w+)>>|<<=(\w+)>>/g
 const capture = (label: string, body: string): string => `<<${label}>>${body})`
 const reference = (label: string): string => `<<=${label}>>`
 
+function repeated(atom: string, count: string, mode: string): string {
+  // JavaScript refuses an optional group that matches nothing, where Java takes it and keeps its captures.
+  if (!/^(?:\?|\{0,1\})$/.test(count) || !atom.endsWith(')')) return `(?:${atom})${count}${mode}`
+  return mode === '?' ? `(?:|${atom})` : `(?:${atom}|)`
+}
+
 class Translator extends JavaScanner {
   private readonly names = new Map<string, number>()
   private groupCount = 0
@@ -64,7 +70,7 @@ class Translator extends JavaScanner {
       if (most && Number(most) < Number(least)) this.refuse(`has the backwards repeat ${count}; swap its numbers`)
       if (!first && least === undefined) this.refuse(`has nothing for ${count} to repeat; escape it as \\${count}`)
       // Java applies a second counted repeat to nothing.
-      if (first) source = mode === '+' ? this.atomic(`(?:${source})${count}`) : `(?:${source})${count}${mode}`
+      if (first) source = mode === '+' ? this.atomic(repeated(source, count, '')) : repeated(source, count, mode!)
     }
     return source
   }
