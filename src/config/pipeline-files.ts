@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs'
 import { join, parse } from 'node:path'
-import { displayPath, SourceDocument } from '../documents/document.js'
+import { SourceDocument } from '../documents/document.js'
+import { displayPath, unreadable } from '../documents/text-file.js'
 import { type CompiledPipeline, compilePipeline, NamedPipelineError } from '../pipeline/compile.js'
 import type { Resources } from '../pipeline/processor.js'
 import { catalog } from '../processors/catalog.js'
@@ -42,6 +43,16 @@ export function readPipeline(path: string): PipelineFile {
   )
 }
 
+function definitionFiles(path: string): string[] {
+  try {
+    if (!statSync(path).isDirectory()) return [path]
+    const names = readdirSync(path).filter((name) => /^[^.].*\.(json|ya?ml)$/i.test(name))
+    return names.sort().map((name) => join(path, name))
+  } catch (error) {
+    throw unreadable(path, error)
+  }
+}
+
 /** Named pipelines from a folder of definitions, or from one file. */
 export class PipelineLibrary {
   readonly files = new Map<string, PipelineFile>()
@@ -50,12 +61,7 @@ export class PipelineLibrary {
 
   constructor(path?: string) {
     if (path === undefined) return
-    const paths = statSync(path, { throwIfNoEntry: false })?.isDirectory()
-      ? readdirSync(path)
-          .filter((name) => /^[^.].*\.(json|ya?ml)$/i.test(name))
-          .map((name) => join(path, name))
-      : [path]
-    for (const file of paths.sort().flatMap(pipelinesIn)) {
+    for (const file of definitionFiles(path).flatMap(pipelinesIn)) {
       const twin = this.files.get(file.name)
       if (twin !== undefined) {
         throw new UsageError(

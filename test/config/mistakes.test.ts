@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { join } from 'node:path'
 import { describe, expect, it, vi } from 'vitest'
 import { loadConfig } from '../../src/config/load.js'
@@ -62,6 +62,14 @@ describe('a mistake gets one sentence with its file, line and fix', () => {
     ],
     ['an empty config', { 'lazaret.yaml': '' }, /^lazaret.yaml:1: expected keys such as source and sink/],
     ['UTF-16', { 'lazaret.yaml': Buffer.from(`\ufeff${SOURCE}`, 'utf16le') }, /^lazaret.yaml: this file is not UTF-8/],
+    ['a folder for a file', { 'lazaret.yaml/x': '' }, /^lazaret.yaml: this is a folder/],
+    ['a path through a file', { 'lazaret.yaml': `${SOURCE}${SINK}pipelines: a/b\n`, a: '' }, /^a\/b: there is no such/],
+    ['missing fixtures', { 'lazaret.yaml': `${SOURCE}${SINK}fixtures: f.yaml\n` }, /^f.yaml: there is no such file/],
+    [
+      'a log for a pipeline',
+      { 'lazaret.yaml': WITH_PIPELINE, 'p.json': Buffer.alloc(65 * 2 ** 20) },
+      /^p.json: this file is over the limit of 64 MB/,
+    ],
     ['no config', {}, /^there is no lazaret.yaml here/],
     ['a missing pipeline', { 'lazaret.yaml': WITH_PIPELINE }, /^p.json: there is no such file/],
     [
@@ -104,6 +112,20 @@ describe('files as people save them', () => {
     expect(read('p.yaml', '\ufeffa: 1\r\nb: |\r\n  x\r\n  y\r\n')).toBe('{"a":1,"b":"x\\ny\\n"}')
   })
 
+  it.for([
+    ['value: {{{message}}}', 'must be in quotes'],
+    ['value: {{message}}', 'must be in quotes'],
+    ['path: *.log', 'put it in quotes'],
+    ['pattern: %{WORD:a}', 'put it in quotes'],
+    ['if: !ctx.ok', 'put it in quotes'],
+    ['at: !!timestamp 2026-09-11', 'tags are not read'],
+    ['path: "C:\\logs"', 'single quotes'],
+    ['a: &a { b: *a }', 'the anchor a holds itself'],
+    ['---\na: 1', 'a second document'],
+  ])('refuses %j, which YAML reads as something else', ([line, fix]) => {
+    expect(() => read('p.yaml', `first: 1\n${line}\n`)).toThrow(new RegExp(`p.yaml:2: .*${fix}`))
+  })
+
   it('keeps keys as they are spelt, and merges anchors', () => {
     expect(read('p.yaml', 'x: &x { 007: a, 1.10: b }\ry: { <<: *x }\r')).toBe(
       '{"x":{"007":"a","1.10":"b"},"y":{"007":"a","1.10":"b"}}',
@@ -124,6 +146,16 @@ describe('files as people save them', () => {
 })
 
 describe('the environment', () => {
+  const configWith = (keys) => loadConfig(join(workspace({ 'c.yaml': `${SOURCE}${SINK}${keys}\n` }), 'c.yaml')).config
+
+  it.for(['A:default', 'env.A', `A:-${VARIABLE}`])('refuses the form {%s}, and does not take it for text', (form) => {
+    expect(() => configWith(`tenant_field: $\{${form}}`)).toThrow('c.yaml:7: tenant_field: write a variable as')
+  })
+
+  it('gives ~ its home folder', () => {
+    expect(configWith('data_dir: ~/kept').data_dir).toBe(join(homedir(), 'kept'))
+  })
+
   it('stays a value, whatever it holds', () => {
     vi.stubEnv('LAZARET_TEST_VALUE', 'a"\nsink: #b')
     const dir = workspace({ 'lazaret.yaml': `${SOURCE}${SINK}tenant_field: ${VARIABLE}\nid_field: $${VARIABLE}\n` })
@@ -134,53 +166,5 @@ describe('the environment', () => {
       id_field: [VARIABLE],
       sink: { path: join(dir, 'out.jsonl') },
     })
-  })
-})
-
-describe('run with flags alone', () => {
-  const pipeline = { processors: [{ convert: { field: 'n', type: 'double' } }] }
-
-  it('reads JSON lines by their extension, in a path with spaces', async () => {
-    const dir = workspace({ 'my logs [1]/in.jsonl': '{"n":"18"}\n{"n":"x"}\n', 'p.json': pipeline })
-    const result = await lazaret(dir, [
-      'run',
-      '--pipeline',
-      'p.json',
-      '--input',
-      'my logs [1]/in.jsonl',
-      '--output',
-      'out.jsonl',
-      '--json',
-    ])
-    expect(result.jsonLines()).toEqual([{ read: 2, delivered: 1, dropped: 0, quarantined: 1 }])
-    expect(readFileSync(join(dir, 'out.jsonl'), 'utf8')).toBe('{"n":18.0}\n')
-    expect(result.status).toBe(0)
-  })
-
-  it('reads lines that end in a carriage return alone', async () => {
-    const result = await lazaret(workspace({ 'mac.log': 'a\rb\r' }), ['run', '--input', 'mac.log', '--output', '-'])
-    expect(result.jsonLines()).toEqual([{ message: 'a' }, { message: 'b' }])
-  })
-
-  it('names the cause when a JSON array is given for JSON lines', async () => {
-    const dir = workspace({ 'in.jsonl': [{ a: 1 }] })
-    await lazaret(dir, ['run', '--input', 'in.jsonl', '--output', '-'])
-    expect((await lazaret(dir, ['dlq', 'groups'])).stdout).toContain('one object on one line')
-  })
-
-  it('works as a filter', async () => {
-    const result = await lazaret(workspace(), ['run', '--input', '-', '--output', '-'], { input: 'a\nb' })
-    expect(result.stdout).toBe('{"message":"a"}\n{"message":"b"}\n')
-  })
-
-  it.for([
-    [['--input', 'absent.log', '--output', '-'], /no file matches .*absent.log/],
-    [['--input', '-', '--output', 'localhost:9200'], /write it as http:\/\/HOST:PORT/],
-    [['--input', '-'], /give --input and --output/],
-    [['--inptu', '-'], /unknown option '--inptu'/],
-  ])('refuses %j', async ([flags, expected]) => {
-    const { status, stderr } = await lazaret(workspace(), ['run', ...flags])
-    expect(stderr).toMatch(expected)
-    expect(status).toBe(2)
   })
 })

@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { get as httpGet, type IncomingMessage } from 'node:http'
 import { get as httpsGet } from 'node:https'
-import { readText } from '../../documents/document.js'
+import { readText } from '../../documents/text-file.js'
 import { Failure, invalid, quoted } from '../../record/failure.js'
 import { parseJson } from '../../record/json-reader.js'
 import { isFields } from '../../record/value.js'
