@@ -1,4 +1,5 @@
 import { Command } from 'commander'
+import { printable, shellWord } from './terminal.js'
 
 export interface CommonFlags {
   config?: string
@@ -14,4 +15,9 @@ export function command(name: string, description: string, examples: readonly st
   if (examples.length > 0)
     created.addHelpText('after', `\nExamples:\n${examples.map((line) => `  ${line}`).join('\n')}`)
   return created
+}
+
+/** A command to suggest, with the config that this one was given. */
+export function nextCommand({ config }: CommonFlags, words: string): string {
+  return printable(`lazaret ${words}${config === undefined ? '' : ` --config ${shellWord(config)}`}`)
 }

@@ -15,45 +15,51 @@ function exitStatus(error: unknown): number {
   return error instanceof UsageError || error instanceof ConfigError ? 2 : 1
 }
 
+/** Only a bug gets a stack trace. What the system refused says enough without one. */
 function describe(error: unknown): string {
+  if (!(error instanceof Error)) return String(error)
   if (error instanceof ConfigError && error.path.length > 0) return `${error.path.join('.')}: ${error.message}`
-  if (error instanceof LazaretError) return error.message
-  return error instanceof Error ? (error.stack ?? error.message) : String(error)
+  return error instanceof LazaretError || 'syscall' in error ? error.message : (error.stack ?? error.message)
 }
 
-function throwInsteadOfExiting(command: Command): void {
-  command.exitOverride()
-  command.commands.forEach(throwInsteadOfExiting)
+function complain(text: string): void {
+  console.error(`lazaret: ${text.split('\n').map(printable).join('\n')}`)
 }
 
-const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as {
-  version: string
+/** Makes commander throw in place of exiting, and word its complaints as one sentence with a way forward. */
+function handleMistakes(command: Command, words: string): void {
+  const outputError = (text: string): void => {
+    const [, problem, guess] = /^(?:error: )?(.*?)\.?(?:\n\(Did (.*)\))?\n$/s.exec(text) ?? []
+    const isEarlyFlag = command.commands.length > 0 && text.includes('unknown option')
+    const help = isEarlyFlag ? `put it after the command: ${words} COMMAND --flag` : `see ${words} --help`
+    complain(`${problem}; ${guess === undefined ? help : `did ${guess}`}`)
+  }
+  command.exitOverride().configureOutput({ outputError })
+  for (const child of command.commands) handleMistakes(child, `${words} ${child.name()}`)
 }
-const program = new Command('lazaret')
-  .description('Runs Elasticsearch and OpenSearch ingest pipelines outside the cluster, and quarantines bad records.')
-  .version(version)
-  .enablePositionalOptions()
-for (const command of [
-  runCommand(),
-  validateCommand(),
-  simulateCommand(),
-  ...replayCommands(),
-  ...recoveryCommands(),
-]) {
-  program.addCommand(command)
-}
-throwInsteadOfExiting(program)
 
-// A reader that leaves early, as `head` does, is told to the write that met it.
+function program(): Command {
+  const { version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8')) as { version: string }
+  const root = new Command('lazaret')
+    .description('Runs Elasticsearch and OpenSearch ingest pipelines outside the cluster, and quarantines bad records.')
+    .version(version)
+    .enablePositionalOptions()
+  const commands = [runCommand(), validateCommand(), simulateCommand(), ...replayCommands(), ...recoveryCommands()]
+  for (const command of commands) root.addCommand(command)
+  handleMistakes(root, 'lazaret')
+  return root
+}
+
+// A failed write is told to the code that made it. With no listener, it would also be thrown.
 process.stdout.on('error', (error) => {
   if (codeOf(error) !== 'EPIPE') process.exitCode = 1
 })
+process.stderr.on('error', () => {})
 
 try {
-  await program.parseAsync()
+  await program().parseAsync()
 } catch (error) {
-  if (!(error instanceof CommanderError))
-    console.error(`lazaret: ${describe(error).split('\n').map(printable).join('\n')}`)
+  if (!(error instanceof CommanderError)) complain(describe(error))
   process.exitCode = exitStatus(error)
 }
 // A socket or timer that a user's own stage left open must not keep a finished command alive.

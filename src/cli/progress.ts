@@ -1,10 +1,13 @@
 import type { Source } from '../flow/source.js'
 import type { Totals } from '../record/ledger.js'
 import type { Logger } from '../support/log.js'
-import { formatCount } from './terminal.js'
+import { CLEAR_LINE, formatCount } from './terminal.js'
 
 const REDRAW_MILLIS = 250
 const LOG_MILLIS = 60_000
+const PAUSED_AFTER_MILLIS = 2000
+/** The weight of the latest reading in the rate that is shown. */
+const SMOOTHING = 0.4
 
 export function totalsText({ read, delivered, dropped, quarantined }: Totals): string {
   return `${formatCount(read)} read: ${formatCount(delivered)} delivered, ${formatCount(dropped)} dropped, ${formatCount(quarantined)} quarantined`
@@ -21,15 +24,16 @@ export function showProgress(source: Source, log: Logger): () => void {
   let rate = 0
   const timer = setInterval(() => {
     const now = { read: source.totals.read, at: performance.now() }
-    rate += 0.4 * (((now.read - last.read) * 1000) / (now.at - last.at) - rate)
+    rate += SMOOTHING * (((now.read - last.read) * 1000) / (now.at - last.at) - rate)
     last = now
     const { progress } = source.readings()
     const share = progress === undefined ? '' : `${Math.floor(progress * 100)}%  `
-    const pace = source.pausedFor > 2000 ? 'paused' : `${formatCount(Math.max(0, rate))}/s`
-    stderr.write(`\r\x1b[K${`${share}${totalsText(source.totals)}  ${pace}`.slice(0, (stderr.columns || 80) - 1)}`)
+    const pace = source.pausedFor > PAUSED_AFTER_MILLIS ? 'paused' : `${formatCount(Math.max(0, rate))}/s`
+    const line = `${share}${totalsText(source.totals)}  ${pace}`
+    stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns || 80) - 1))
   }, REDRAW_MILLIS).unref()
   return () => {
     clearInterval(timer)
-    stderr.write('\r\x1b[K')
+    stderr.write(CLEAR_LINE)
   }
 }

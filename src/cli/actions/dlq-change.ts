@@ -9,7 +9,7 @@ import { findRecord } from '../../recovery/review.js'
 import { codeOf, LazaretError, messageOf, UsageError } from '../../support/errors.js'
 import { duration } from '../../support/options.js'
 import type { DlqFlags } from '../commands/recovery.js'
-import { printLine } from '../context.js'
+import { printLine } from '../terminal.js'
 import { plural } from './dlq-text.js'
 import { actorOf, filterOf, nextCommand, printJson, withRecovery } from './triage.js'
 

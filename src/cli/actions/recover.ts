@@ -3,7 +3,8 @@ import { type ConsoleServer, serveConsole } from '../../console/server.js'
 import { type RecoveryTelemetry, watchRecovery } from '../../recovery/monitoring/watch.js'
 import { startRecoveryService } from '../../recovery/service.js'
 import type { RecoverFlags } from '../commands/recovery.js'
-import { configOf, onStopSignal, withConfig } from '../context.js'
+import { configOf, withConfig } from '../context.js'
+import { onStopSignal } from '../signals.js'
 import { printJson } from './triage.js'
 
 /** Unlike `dlq`, it needs a config: it removes the files that it has imported, so it must not guess the store. */

@@ -12,8 +12,9 @@ import { REQUEST_PIPELINE, type SimulateOptions, simulate } from '../../simulate
 import { ConfigError, UsageError } from '../../support/errors.js'
 import { resourcesOf } from '../../topology/processing.js'
 import type { SimulateFlags } from '../commands/simulate.js'
-import { cliLogger, configOf, hasConfig, printLine } from '../context.js'
-import { printable } from '../terminal.js'
+import { configOf, hasConfig } from '../context.js'
+import { cliLogger } from '../logger.js'
+import { printable, printLine } from '../terminal.js'
 
 type Answer<T> = (body: Value, resources: Resources, options: SimulateOptions) => Promise<T>
 

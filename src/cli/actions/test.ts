@@ -1,8 +1,8 @@
 import { type FixtureFailure, howToAddFixture, runFixtures } from '../../fixtures/run.js'
 import { LazaretError } from '../../support/errors.js'
 import type { CommonFlags } from '../command.js'
-import { configOf, printLine, withConfig } from '../context.js'
-import { formatCount, printable } from '../terminal.js'
+import { configOf, withConfig } from '../context.js'
+import { formatCount, printable, printLine } from '../terminal.js'
 
 function failureText(file: string | null, { name, line, differences }: FixtureFailure): string {
   const lines = differences.flatMap(({ field, expected, actual }) => [

@@ -4,9 +4,9 @@ import { catchUp, openRecovery, type Recovery } from '../../recovery/recovery.js
 import type { Actor } from '../../recovery/store/journal.js'
 import { UsageError } from '../../support/errors.js'
 import type { CommonFlags } from '../command.js'
-import { printLine, withConfig } from '../context.js'
+import { withConfig } from '../context.js'
 import type { FilterFlags } from '../filter-flags.js'
-import { printable } from '../terminal.js'
+import { printable, printLine } from '../terminal.js'
 import { recoveryConfig } from './triage-config.js'
 
 export { recoveryConfig }

@@ -1,9 +1,10 @@
 import { PipelineLibrary } from '../../config/pipeline-files.js'
+import { readFixtures } from '../../fixtures/file.js'
 import { resourcesOf } from '../../topology/processing.js'
 import { buildTopology } from '../../topology/topology.js'
 import type { CommonFlags } from '../command.js'
-import { configOf, printLine, withConfig } from '../context.js'
-import { printable } from '../terminal.js'
+import { configOf, withConfig } from '../context.js'
+import { printable, printLine } from '../terminal.js'
 
 export function validate(flags: CommonFlags): Promise<void> {
   return withConfig(configOf(flags), async (config, log) => {
@@ -16,14 +17,11 @@ export function validate(flags: CommonFlags): Promise<void> {
       await pipeline.ready.finally(pipeline.close)
       versions.set(pipeline.name, pipeline.version)
     }
+    if (config.fixtures !== undefined) readFixtures(config.fixtures)
     const pipelines = [...versions].map(([name, version]) => ({ name, version }))
-    if (flags.json) await printLine(JSON.stringify({ valid: true, pipelines }))
-    else
-      await printLine(
-        [
-          'The config is valid.',
-          ...pipelines.map(({ name, version }) => `  pipeline ${printable(name)}, version ${version}`),
-        ].join('\n'),
-      )
+    const lines = flags.json
+      ? [JSON.stringify({ valid: true, pipelines })]
+      : ['The config is valid.', ...pipelines.map(({ name, version }) => `  pipeline ${name}, version ${version}`)]
+    await printLine(lines.map(printable).join('\n'))
   })
 }

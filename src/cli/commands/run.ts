@@ -1,14 +1,31 @@
-import { type Command, Option } from 'commander'
+import { type Command, InvalidArgumentError, Option } from 'commander'
 import { type CommonFlags, command } from '../command.js'
 
 export interface RunFlags extends CommonFlags {
   pipeline?: string
-  input?: string
+  input?: string[]
   output?: string
   index?: string
   format?: 'lines' | 'json'
   follow?: boolean
   fromStart?: boolean
+}
+
+/** An empty value is a shell variable that was not set. */
+function filled(text: string): string {
+  if (text === '') throw new InvalidArgumentError('It is empty.')
+  return text
+}
+
+/** Commander would keep the last value and pass over the others in silence. */
+function once(text: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError('The flag can be given only once.')
+  return filled(text)
+}
+
+function each(text: string, earlier: string[] = []): string[] {
+  earlier.push(filled(text))
+  return earlier
 }
 
 export function runCommand(): Command {
@@ -17,10 +34,10 @@ export function runCommand(): Command {
     'lazaret run --pipeline nginx.json --input access.log --output http://127.0.0.1:9200 --index web',
     'tail -n 5 app.log | lazaret run --pipeline app.json --input - --output -',
   ])
-    .option('--pipeline <file>', 'an ingest pipeline definition')
-    .option('--input <file>', 'a file or glob, or - for standard input')
-    .option('--output <target>', 'a cluster URL, a file, or - for standard output')
-    .option('--index <name>', 'the index, alias or data stream')
+    .option('--pipeline <file>', 'an ingest pipeline definition', once)
+    .option('--input <file...>', 'files or globs, or - for standard input', each)
+    .option('--output <target>', 'a cluster URL, a file, or - for standard output', once)
+    .option('--index <name>', 'the index, alias or data stream, where the output is a cluster', once)
     .addOption(
       new Option(
         '--format <format>',
