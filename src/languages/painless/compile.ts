@@ -1,12 +1,14 @@
-import { Failure } from '../../record/failure.js'
+import type { Failure } from '../../record/failure.js'
 import type { IngestRecord } from '../../record/record.js'
 import type { Fields } from '../../record/value.js'
 import { generateProgram, type Program } from './generator/program.js'
 import type { ScriptContext } from './generator/scope.js'
 import { isType } from './library/registry.js'
 import { metadataNamedIn, withMetadata } from './metadata.js'
+import { isOverBudget } from './runtime/budget.js'
 import { run } from './runtime/run.js'
 import { settle } from './runtime/settle.js'
+import { shrunken } from './runtime/shrink.js'
 import { tokenize } from './syntax/lexer.js'
 import { Parser } from './syntax/parser.js'
 import { Source } from './syntax/source.js'
@@ -17,8 +19,9 @@ const MAX_SOURCE_LENGTH = 2 ** 20
 function settling(program: Program): Program {
   return (record) => {
     const result = program(record)
-    const failure = run.needsSettling ? settle(record.doc) : undefined
-    return result instanceof Failure && failure?.failureClass !== 'TIMEOUT' ? result : (failure ?? null)
+    if (!run.needsSettling || isOverBudget(result)) return result
+    const failure = settle(record.doc)
+    return isOverBudget(failure) ? failure! : (result ?? failure ?? null)
   }
 }
 
@@ -44,8 +47,12 @@ function compile(text: string, params: Fields, isCondition: boolean, context: Sc
 }
 
 /** Compiles a processor's `if`. It refuses what is not supported with a `ConfigError`. */
-export function compileCondition(source: string, context: ScriptContext): (record: IngestRecord) => boolean | Failure {
-  return compile(source, {}, true, context) as (record: IngestRecord) => boolean | Failure
+export function compileCondition(
+  source: string,
+  context: ScriptContext,
+  params: Fields = {},
+): (record: IngestRecord) => boolean | Failure {
+  return compile(source, params, true, context) as (record: IngestRecord) => boolean | Failure
 }
 
 /** Compiles a script that changes its record. It refuses what is not supported with a `ConfigError`. */
@@ -55,5 +62,10 @@ export function compileScript(
   context: ScriptContext,
 ): (record: IngestRecord) => Failure | undefined {
   const program = compile(source, params, false, context)
-  return (record) => (program(record) as Failure | null) ?? undefined
+  return (record) => {
+    const failure = program(record) as Failure | null
+    if (failure === null) return undefined
+    if (isOverBudget(failure)) record.doc = shrunken(record.doc)
+    return failure
+  }
 }

@@ -125,6 +125,14 @@ describe('budgets', () => {
     expect(runScript('for (x in [1]) ctx.r = [x]').doc).toEqual({ r: [1] })
   })
 
+  test.each([
+    'ctx.r = [1]; while (true) ctx.r.addAll(ctx.r)',
+    "ctx.r = 'x'; while (true) ctx.r += ctx.r",
+    "ctx.tenant.r = 'x'; ctx.tenant.up = ctx; while (true) ctx.tenant.r += ctx.tenant.r",
+  ])('a record lets go of what it made in %s', (source) => {
+    expect(runScript(source, { tenant: { id: 7 }, ids: ['a'] }).doc).toEqual({ tenant: { id: 7 }, ids: ['a'] })
+  })
+
   test('a large honest job fits', () => {
     const source =
       "def s = ''; ctx.l = []; for (int i = 0; i < 300000; i++) { s += 'x'; ctx.l.add('k' + i) } ctx.n = s.length()"

@@ -20,6 +20,10 @@ export function overBudget(problem: string): Failure {
   return new Failure('TIMEOUT', 'ScriptBudgetExceeded', `the script ${problem}`)
 }
 
+export function isOverBudget(outcome: unknown): boolean {
+  return outcome instanceof Failure && outcome.failureClass === 'TIMEOUT'
+}
+
 export function step(): void {
   if (--left.steps < 0) throw overBudget(`ran for more than ${MAX_STEPS} steps`)
 }

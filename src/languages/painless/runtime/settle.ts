@@ -1,7 +1,7 @@
 import { MAX_DEPTH } from '../../../record/depth.js'
 import { Failure, failed } from '../../../record/failure.js'
 import { type Fields, isFields, putKey, type Value } from '../../../record/value.js'
-import { allocate, overBudget, resetBudget, step } from './budget.js'
+import { allocate, isOverBudget, overBudget, resetBudget, step } from './budget.js'
 import { KEY_MARK, keyValue } from './keys.js'
 import { JavaException, JavaObject } from './objects.js'
 import { run } from './run.js'
@@ -48,7 +48,7 @@ function settleValue(value: Value, depth: number): Value {
 
 /**
  * Leaves the document as plain data that shares nothing with params: sets and arrays become lists, and keys become
- * text. A field that cannot be made so is removed, so that nothing later walks it without end.
+ * text. A field that cannot be made so is removed. Past the budget it stops, and the caller must drop the rest.
  */
 export function settle(doc: Fields): Failure | undefined {
   let failure: Failure | undefined
@@ -58,9 +58,8 @@ export function settle(doc: Fields): Failure | undefined {
       if (typeof doc[name] === 'object' || run.keys !== undefined) settleEntry(doc, name, 1)
     } catch (thrown) {
       putKey(doc, name, undefined)
-      // The other fields get one fresh budget between them.
-      if (failure === undefined) resetBudget()
-      if (failure?.failureClass !== 'TIMEOUT') failure = failureOf(thrown)
+      failure = failureOf(thrown)
+      if (isOverBudget(failure)) break
     }
   }
   return failure
