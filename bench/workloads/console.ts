@@ -70,7 +70,8 @@ async function visitPages(visitor: Visitor, count: number): Promise<void> {
   await visitor.page('record', `record?id=${records[0]!.id}`)
   await visitor.page('count before a discard', `tally?${UNRESOLVED}&${filters['largest group']}`)
 
-  const replay = { filter: '', override: true, reason: 'benchmark' }
+  const { last_seq } = JSON.parse(await visitor.fetch('api/tally'))
+  const replay = { filter: '', last_seq, override: true, reason: 'benchmark' }
   const { id }: Task = JSON.parse(await visitor.fetch('api/replay', replay))
   const progress = async (): Promise<Task> => JSON.parse(await visitor.fetch(`api/task?id=${id}`))
   for (let task = await progress(); task.replayed === 0; task = await progress()) {

@@ -84,12 +84,19 @@ export interface RawPayload {
   truncated: boolean
 }
 
-/** How many pending records a filter matched, and when. */
+/** How many pending records a filter matched. */
 export interface Tally {
   pending: number
   /** The filter, in words. */
   scope: string
-  at: number
+  /** The newest record in the store at the time. */
+  last_seq: number
+}
+
+/** The records that an operator saw counted, and none that have been imported since. */
+export interface Counted extends Pick<Tally, 'last_seq'> {
+  /** As a query string. */
+  filter: string
 }
 
 export interface Progress extends Pick<Counts, 'total' | 'replayed' | 'failed'> {

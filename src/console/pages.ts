@@ -2,10 +2,10 @@ import { z } from 'zod'
 import { type Filter, inStates, STATES } from '../recovery/filter.js'
 import type { Recovery } from '../recovery/recovery.js'
 import { listGroups, listRecords, showRecord, statsOf } from '../recovery/review.js'
-import { countRecords, failuresOverTime } from '../recovery/store/summaries.js'
+import { countRecords, failuresOverTime, lastSeq } from '../recovery/store/summaries.js'
 import { count } from '../support/options.js'
 import type { Group, GroupsPage, OverviewPage, Range, RecordPage, RecordsPage, Tally, Timeline } from './contract.js'
-import { type Call, filterIn, parsed, type Routes } from './request.js'
+import { type Call, filterIn, parsed, type Routes, recordId } from './request.js'
 import { scopeOf } from './scope.js'
 import { stepsOf } from './steps.js'
 
@@ -25,7 +25,7 @@ const MOST_GROUPS = 100
 
 const overviewQuery = z.object({ range: z.enum(Object.keys(RANGES) as Range[]).default('24h') })
 const pageQuery = z.object({ after: count.optional() })
-const recordQuery = z.object({ id: z.string().min(1) })
+const recordQuery = z.object({ id: recordId })
 
 /** The last bucket is the one that holds the present. */
 async function timelineOf({ store }: Recovery, { step, buckets }: Buckets, groups?: string[]): Promise<Timeline> {
@@ -74,8 +74,9 @@ async function record({ recovery, query }: Call): Promise<RecordPage> {
 
 async function tally({ recovery, query }: Call): Promise<Tally> {
   const filter = inStates(filterIn(query), ['PENDING_REVIEW'])
-  const pending = await countRecords(recovery.store, filter)
-  return { pending, at: Date.now(), scope: await scopeOf(recovery, filter) }
+  const last_seq = await lastSeq(recovery.store)
+  const pending = await countRecords(recovery.store, { ...filter, lastSeq: last_seq })
+  return { pending, last_seq, scope: await scopeOf(recovery, filter) }
 }
 
 /** What any caller may read. All of it is redacted. */

@@ -6,52 +6,48 @@ import { gateOf } from '../recovery/replay/gate.js'
 import { replay } from '../recovery/replay/replay.js'
 import { countRecords } from '../recovery/store/summaries.js'
 import type { Task } from './contract.js'
-import { type Call, filterIn, parsed, type Routes } from './request.js'
+import { type Call, countedIn, countedRequest, draftRequest, parsed, type Routes, reasonText } from './request.js'
 import { scopeOf } from './scope.js'
 import type { Tasks } from './tasks.js'
-import { asCounted, draftRequest, reasonText } from './triage.js'
 
 const taskRequest = z.object({ id: z.string() })
-const gateRequest = z.strictObject({ filter: z.string().transform((text) => filterIn(text)) })
-const dryRunRequest = gateRequest.extend({ overwrite: z.boolean().default(false) })
+const dryRunRequest = countedRequest.extend({ overwrite: z.boolean().default(false) })
 const replayRequest = dryRunRequest
   .extend({
     reason: reasonText,
     override: z.boolean().default(false),
     rate: z.number().positive().optional(),
-    counted_at: z.int().optional(),
   })
   .refine(
     ({ override, reason }) => !override || reason !== undefined,
     'an override needs a reason, for the audit trail',
   )
 
-async function about(
-  { recovery, caller }: Call,
-  filter: Filter,
-  countedAt?: number,
-): Promise<Pick<Task, 'actor' | 'scope' | 'total'>> {
-  const total = await countRecords(recovery.store, inStates(asCounted(filter, countedAt), ['PENDING_REVIEW']))
+async function about({ recovery, caller }: Call, filter: Filter): Promise<Pick<Task, 'actor' | 'scope' | 'total'>> {
+  const total = await countRecords(recovery.store, inStates(filter, ['PENDING_REVIEW']))
   return { actor: caller, scope: await scopeOf(recovery, filter), total }
 }
 
 async function startDryRun(tasks: Tasks, call: Call): Promise<Task> {
-  const options = parsed(dryRunRequest, call.body)
-  return tasks.start({ kind: 'dry_run', ...(await about(call, options.filter)) }, async (signal, onProgress) => {
-    const { gate, ...result } = await dryRun(call.recovery, { ...options, signal, onProgress })
+  const { overwrite, ...counted } = parsed(dryRunRequest, call.body)
+  const filter = countedIn(counted)
+  return tasks.start({ kind: 'dry_run', ...(await about(call, filter)) }, async (signal, onProgress) => {
+    // The gate quotes fixtures, and a viewer can read a task.
+    const { gate, ...result } = await dryRun(call.recovery, { filter, overwrite, signal, onProgress })
     return result
   })
 }
 
 /** The replay checks the gate itself. Checking first makes a refusal the answer to the request, with no task left. */
 async function startReplay(tasks: Tasks, call: Call): Promise<Task> {
-  const { reason, override, counted_at, ...options } = parsed(replayRequest, call.body)
-  const filter = asCounted(options.filter, counted_at)
+  const { reason, override, overwrite, rate, ...counted } = parsed(replayRequest, call.body)
+  const filter = countedIn(counted)
   const gate = await gateOf(call.recovery, filter, { signal: call.signal })
   if (!gate.open && !override) throw new HttpError(409, `replay refused: ${gate.message}`)
   const actor = { name: call.caller, reason: gate.open ? reason : undefined }
-  return tasks.start({ kind: 'replay', ...(await about(call, options.filter, counted_at)) }, (signal, onProgress) =>
-    replay(call.recovery, { ...options, filter, actor, override: override ? reason : undefined, signal, onProgress }),
+  const options = { filter, actor, overwrite, rate, override: override ? reason : undefined }
+  return tasks.start({ kind: 'replay', ...(await about(call, filter)) }, (signal, onProgress) =>
+    replay(call.recovery, { ...options, signal, onProgress }),
   )
 }
 
@@ -63,7 +59,7 @@ export function replayRoutes(tasks: Tasks): { reads: Routes; acts: Routes } {
       task: ({ query }) => tasks.find(parsed(taskRequest, Object.fromEntries(query)).id),
     },
     acts: {
-      gate: ({ recovery, body, signal }) => gateOf(recovery, parsed(gateRequest, body).filter, { signal }),
+      gate: ({ recovery, body, signal }) => gateOf(recovery, countedIn(parsed(countedRequest, body)), { signal }),
       preview: ({ recovery, body, signal }) => {
         const { id, payload_base64: payload } = parsed(draftRequest, body)
         return preview(recovery, id, payload, signal)

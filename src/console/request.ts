@@ -1,9 +1,10 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import { HttpError } from '../listener/http.js'
 import { type Filter, filterOptions } from '../recovery/filter.js'
 import type { Recovery } from '../recovery/recovery.js'
 import { ConfigError } from '../support/errors.js'
 import { parseOptions, suggest } from '../support/options.js'
+import type { Counted } from './contract.js'
 
 /** One request to the API. */
 export interface Call {
@@ -38,4 +39,24 @@ export function filterIn(query: URLSearchParams | string): Filter {
     return [key, values.length === 1 ? values[0] : values]
   })
   return parsed(filterOptions, Object.fromEntries(entries))
+}
+
+export const reasonText = z
+  .string()
+  .trim()
+  .max(2000, 'keep it under 2000 characters')
+  .transform((text) => text || undefined)
+  .optional()
+
+export const recordId = z.string().min(1)
+
+export const draftRequest = z.strictObject({
+  id: recordId,
+  payload_base64: z.base64().transform((text) => Buffer.from(text, 'base64')),
+})
+
+export const countedRequest = z.strictObject({ filter: z.string(), last_seq: z.int() })
+
+export function countedIn({ filter, last_seq }: Counted): Filter {
+  return { ...filterIn(filter), lastSeq: last_seq }
 }

@@ -5,6 +5,7 @@ import { type Exchange, Listener } from '../listener/listener.js'
 import { actorName } from '../recovery/actor.js'
 import type { RecoveryTelemetry } from '../recovery/monitoring/watch.js'
 import type { Recovery } from '../recovery/recovery.js'
+import { StaleRevisionError } from '../recovery/resolve.js'
 import { NotFoundError } from '../recovery/review.js'
 import type { RecoveryService } from '../recovery/service.js'
 import { ForbiddenError, StoreError } from '../recovery/store/engine.js'
@@ -40,6 +41,7 @@ function refusalOf(error: unknown): unknown {
   if (!(error instanceof LazaretError)) return error
   if (error instanceof StoreError) return new HttpError(503, error.message)
   if (error instanceof NotFoundError) return new HttpError(404, error.message)
+  if (error instanceof StaleRevisionError) return new HttpError(409, error.message)
   return new HttpError(error instanceof ForbiddenError || error instanceof LockedError ? 403 : 422, error.message)
 }
 

@@ -4,7 +4,7 @@ import { codeOf, LazaretError } from '../support/errors.js'
 import type { Logger } from '../support/log.js'
 import type { Progress, Task } from './contract.js'
 
-export type Work = (signal: AbortSignal, report: (progress: Progress) => void) => Promise<Progress>
+type Work = (signal: AbortSignal, report: (progress: Progress) => void) => Promise<Progress>
 
 const MOST_RUNNING = 4
 const ENDED_KEPT = 50
@@ -37,7 +37,6 @@ export class Tasks {
       ...times,
       replayed: 0,
       failed: 0,
-
       error: null,
     }
     const stopper = new AbortController()

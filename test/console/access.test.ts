@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { expect, it } from 'vitest'
 import { actorName } from '../../src/recovery/actor.js'
 import { lazaret, until, workspace } from '../support/cli.js'
-import { badDates, payment, pipeline, SECRET, startConsole, VIEWER } from '../support/console.js'
+import { badDates, EVERYTHING, payment, pipeline, SECRET, startConsole, VIEWER } from '../support/console.js'
 import { ask } from '../support/http.js'
 
 it('refuses a viewer every act, and gives it no secret in what it may read', async () => {
@@ -13,7 +13,7 @@ it('refuses a viewer every act, and gives it no secret in what it may read', asy
   })
   await feed([...badDates(2), payment(3)])
   const { id, group } = await record('pay-1')
-  const task = await ended((await operator('replay', { filter: 'event_id=pay-3' })).json())
+  const task = await ended((await operator('replay', { ...EVERYTHING, filter: 'event_id=pay-3' })).json())
   expect(task.causes).toMatchObject([{ count: 1, sample: { message: expect.stringContaining('«redacted»') } }])
 
   const draft = { id, payload_base64: btoa(payment(1)) }
@@ -21,11 +21,11 @@ it('refuses a viewer every act, and gives it no secret in what it may read', asy
     reveal: { id },
     preview: draft,
     correct: { ...draft, revision: 0 },
-    gate: { filter: '' },
-    'dry-run': { filter: '' },
-    replay: { filter: '' },
+    gate: EVERYTHING,
+    'dry-run': EVERYTHING,
+    replay: EVERYTHING,
     cancel: { id: task.id },
-    discard: { filter: '', reason: 'noise', counted_at: Date.now() },
+    discard: { ...EVERYTHING, reason: 'noise' },
   }
   for (const [path, body] of Object.entries(acts)) {
     expect([path, (await viewer(path, body)).status]).toEqual([path, 403])
@@ -56,7 +56,7 @@ it('serves its pages and probes to anyone, and its metrics only with a token', a
   for (const path of ['/metrics', '/slo']) expect([await status(path), await status(path, viewer)]).toEqual([401, 200])
   for (const path of ['/..%2fcli%2fmain.js', '/missing.js', '/api/constructor'])
     expect(await status(path, viewer)).toBe(404)
-  expect((await operator('gate', { filter: '' }, { origin: 'http://elsewhere.example' })).status).toBe(403)
+  expect((await operator('gate', EVERYTHING, { origin: 'http://elsewhere.example' })).status).toBe(403)
 })
 
 it("makes the service's user the operator when no tokens are set, and still refuses other pages", async () => {

@@ -1,8 +1,11 @@
 import { expect, it } from 'vitest'
 import { lazaret, until } from '../support/cli.js'
-import { badDates, DATE_FIXTURE, FIXED, payment, startConsole } from '../support/console.js'
+import { badDates, DATE_FIXTURE, EVERYTHING, FIXED, payment, startConsole } from '../support/console.js'
 
 const base64 = (text) => Buffer.from(text).toString('base64')
+
+/** Records that failed before a count can reach the store after it, when the import is behind. */
+const AN_HOUR_AGO = { NODE_OPTIONS: '--import data:text/javascript,Date.now=((now)=>()=>now()-36e5)(Date.now)' }
 
 it('saves no placeholder, and no correction made from a stale revision', async () => {
   const { feed, record, operator } = await startConsole()
@@ -19,13 +22,23 @@ it('saves no placeholder, and no correction made from a stale revision', async (
   expect([await reveal(false), await reveal(true)]).toEqual([payment(1), badDates(1)[0]])
 })
 
+it('saves one of several corrections that arrive at once', async () => {
+  const { feed, record, operator } = await startConsole()
+  await feed(badDates(1))
+  const correct = (amount) =>
+    operator('correct', { id: 'pay-1', payload_base64: base64(payment(1, { amount })), revision: 0 })
+  const answers = await Promise.all(['1', '2', '3', '4'].map(correct))
+  expect(answers.map(({ status }) => status).sort()).toEqual([200, 409, 409, 409])
+  expect((await record('pay-1')).revision).toBe(1)
+})
+
 it('discards only what the operator saw counted', async () => {
   const { feed, operator, read, states } = await startConsole()
   await feed(badDates(3))
-  const { pending, at } = await read('tally?tenant=acme')
+  const { pending, last_seq } = await read('tally?tenant=acme')
   expect(pending).toBe(3)
-  await feed(badDates(2, 4))
-  const discard = (filter, reason = 'test data') => operator('discard', { filter, reason, counted_at: at })
+  await feed(badDates(2, 4), AN_HOUR_AGO)
+  const discard = (filter, reason = 'test data') => operator('discard', { filter, reason, last_seq })
   expect((await discard('tenants=acme')).json().error).toContain('did you mean "tenant"?')
   expect((await discard('tenant=')).status).toBe(400)
   expect((await discard('since=yesterday')).status).toBe(400)
@@ -38,9 +51,11 @@ it('discards only what the operator saw counted', async () => {
 it('replays only what the operator saw counted', async () => {
   const { feed, operator, read, ended } = await startConsole()
   await feed(badDates(3))
-  const { at } = await read('tally?tenant=acme')
-  await feed(badDates(2, 4))
-  const request = { filter: 'tenant=acme', override: true, reason: 'no fixtures yet', counted_at: at }
+  const { last_seq } = await read('tally?tenant=acme')
+  await feed(badDates(2, 4), AN_HOUR_AGO)
+  const request = { filter: 'tenant=acme', override: true, reason: 'no fixtures yet', last_seq }
+  const dryRun = await ended((await operator('dry-run', { filter: 'tenant=acme', last_seq })).json())
+  expect(dryRun).toMatchObject({ total: 3, failed: 3 })
   const task = await ended((await operator('replay', request)).json())
   expect(task).toMatchObject({ total: 3, replayed: 0, failed: 3 })
 })
@@ -50,20 +65,20 @@ it('reads the pipeline and the fixtures from disk for each check, preview and re
     files: { 'fixtures.yaml': [DATE_FIXTURE] },
   })
   await feed([...badDates(5), payment(6, { amount: 'lots' })])
-  const gate = async () => (await operator('gate', { filter: '' })).json()
+  const gate = async () => (await operator('gate', EVERYTHING)).json()
   const preview = async () =>
     (await operator('preview', { id: 'pay-1', payload_base64: base64(badDates(1)[0]) })).json()
-  const run = async (path) => ended((await operator(path, { filter: '' })).json())
+  const run = async (path) => ended((await operator(path, EVERYTHING)).json())
 
   expect(await gate()).toMatchObject({ state: 'failing', fixtures: { failures: [{ name: 'day first' }] } })
   expect(await preview()).toMatchObject({ outcome: 'quarantined', code: 'InvalidTimestamp' })
   expect(await run('dry-run')).toMatchObject({ replayed: 0, failed: 6 })
-  expect((await operator('replay', { filter: '' })).status).toBe(409)
-  expect((await operator('replay', { filter: '', override: true })).status).toBe(400)
+  expect((await operator('replay', EVERYTHING)).status).toBe(409)
+  expect((await operator('replay', { ...EVERYTHING, override: true })).status).toBe(400)
   expect(await read('replays')).toEqual([])
 
   write({ 'pipeline.json': '{ "processors": [' })
-  expect((await operator('gate', { filter: '' })).json().error).toContain('pipeline.json')
+  expect((await operator('gate', EVERYTHING)).json().error).toContain('pipeline.json')
   expect(await read('record?id=pay-1')).toMatchObject({ steps: [], record: { event_id: 'pay-1' } })
 
   write({ 'pipeline.json': FIXED })
@@ -79,7 +94,7 @@ it('answers during a replay, and leaves no record stuck when it is cancelled or 
   await feed(badDates(2000))
   write({ 'pipeline.json': FIXED })
   const start = async () => {
-    const task = (await operator('replay', { filter: '', rate: 20 })).json()
+    const task = (await operator('replay', { ...EVERYTHING, rate: 20 })).json()
     await until(async () => (await read(`task?id=${task.id}`)).replayed > 0)
     return task
   }

@@ -8,6 +8,7 @@ import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest'
 import {
   badDates,
   DATE_FIXTURE,
+  EVERYTHING,
   FIXED,
   MARKUP,
   OPERATOR,
@@ -203,6 +204,60 @@ it('shows bytes that are not text as hex, and corrects them without touching the
   expect(Buffer.from(base64, 'base64').toString()).toBe(payment(1, { note: 'café' }))
 })
 
+it('keeps a draft when someone else corrects the record first, and saves nothing over theirs', async () => {
+  const { url, feed, record, operator } = await startConsole()
+  await feed(badDates(1))
+  const { id } = await record('pay-1')
+  const page = await signIn(url, OPERATOR)
+  await sees(page, 'Largest causes')
+  await page.goto(`${url}/#/record?id=${id}`)
+  await button(page, 'Correct').click()
+  await button(page, 'Reveal and edit').click()
+  const editor = page.getByLabel('Corrected payload')
+  await editor.fill(payment(1, { note: 'mine' }))
+  await operator('correct', { id, payload_base64: btoa(payment(1, { note: 'theirs' })), revision: 0 })
+  await sees(page, 'saved a correction')
+  await button(page, 'Save revision 1').click()
+  await sees(page, 'Someone has corrected this record')
+  expect(await editor.inputValue()).toBe(payment(1, { note: 'mine' }))
+  await button(page, 'Not now').click()
+  await sees(region(page, 'Payload'), 'theirs')
+  expect(await page.content()).not.toContain(SECRET)
+})
+
+it('shows fields in the order of their bytes, spells out what would mislead, and links only to what is there', async () => {
+  const { url, feed, read } = await startConsole()
+  const persian = 'می\u200cخواهم'
+  const odd = payment(1, { id: 'a\u202egnp.exe', at: '1\u200c2', note: persian })
+  await feed(['אחד|שתיים|3', odd, payment(2, { at: 'noon', tenant: '4111111111111111' })])
+  const { records } = await read('records')
+  const page = await signIn(url, OPERATOR)
+  await sees(page, 'Largest causes')
+  const open = (start) =>
+    page.goto(`${url}/#/record?id=${records.find(({ preview }) => preview.text.startsWith(start)).id}`)
+  const payload = region(page, 'Payload')
+
+  await open('אחד')
+  const leftOf = async (text) => (await payload.getByText(text, { exact: true }).boundingBox()).x
+  const places = [await leftOf('אחד'), await leftOf('שתיים'), await leftOf('|3')]
+  expect(places).toEqual(places.toSorted((a, b) => a - b))
+
+  await open('{"id":"pay-2"')
+  await sees(region(page, 'Details'), '«redacted»')
+  expect(await region(page, 'Details').getByRole('link').count()).toBe(0)
+
+  await open('{"id":"a')
+  await sees(payload, '1U+200C2')
+  await sees(payload, persian)
+  await button(page, 'Discard record').click()
+  await sees(page.getByRole('dialog'), 'Record aU+202Egnp.exe')
+  await page.keyboard.type('noise\n')
+  await button(page, 'Done').click()
+  await sees(page, /^Discarded$/)
+  await region(page, 'Details').getByRole('link', { name: 'acme' }).click()
+  await rows(page).toBe(1)
+})
+
 it('refuses a viewer each action, even with its controls switched back on', async () => {
   const { url, feed, record, operator, write, read } = await startConsole()
   await feed(badDates(1000))
@@ -242,7 +297,7 @@ it('refuses a viewer each action, even with its controls switched back on', asyn
   expect(await record('pay-1000')).toMatchObject({ state: 'PENDING_REVIEW', revision: 0, audit: [] })
 
   write({ 'pipeline.json': FIXED })
-  await operator('replay', { filter: '', rate: 1 })
+  await operator('replay', { ...EVERYTHING, rate: 1 })
   await page.getByRole('link', { name: 'Replays' }).click()
   await sees(page, 'Running')
   expect(await button(page, 'Cancel replay').count()).toBe(0)

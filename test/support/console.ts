@@ -6,6 +6,7 @@ import { ask } from './http.js'
 
 export const OPERATOR = 'operator-token'
 export const VIEWER = 'viewer-token'
+export const EVERYTHING = { filter: '', last_seq: Number.MAX_SAFE_INTEGER }
 export const SECRET = 'correct-horse-battery'
 export const MARKUP = `<img src=x onerror="document.title='run'"><script>document.title='run'</script>`
 
@@ -80,8 +81,8 @@ export async function startConsole({ config = {}, recovery = {}, files = {}, arg
     record: async (eventId) => (await read(`record?${new URLSearchParams({ id: eventId })}`)).record,
     states: async () => (await read('overview')).stats.by_state,
     ended: (task) => until(() => read(`task?id=${task.id}`).then((now) => now.ended_at && now)),
-    async feed(records) {
-      const run = await lazaret(dir, ['run', '--json'], { input: linesOf(records) })
+    async feed(records, env = {}) {
+      const run = await lazaret(dir, ['run', '--json'], { input: linesOf(records), env })
       expect(run.status, run.stderr).toBe(0)
       total += run.jsonLines().at(-1).quarantined
       await until(async () => (await read('overview')).stats.total === total)

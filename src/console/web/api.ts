@@ -55,12 +55,20 @@ export interface Loaded<T> {
   error?: ApiError
 }
 
-/** Loads `path`, again after `everyMillis`, and again soon after an outage. With a `body` it posts. */
-export function useApi<T>(path: string | undefined, everyMillis?: number, body?: unknown): Loaded<T> {
-  const key = JSON.stringify([path, body])
+interface Loading {
+  everyMillis?: number
+  /** It is posted. */
+  body?: unknown
+  /** A change to it drops the answer, and asks again. */
+  round?: number
+}
+
+/** Loads `path` when there is one, at each `refresh`, and again soon after an outage. */
+export function useApi<T>(path: string | undefined, { everyMillis, body, round }: Loading = {}): Loaded<T> {
+  const key = JSON.stringify([path, body, round])
   const [state, setState] = useState<Loaded<T> & { key?: string }>({})
   useEffect(() => {
-    if (path === undefined) return
+    if (path === undefined) return setState({})
     let controller = new AbortController()
     let timer: number | undefined
     const stop = (): void => {
@@ -92,7 +100,7 @@ export function useApi<T>(path: string | undefined, everyMillis?: number, body?:
   return state.key === key ? state : {}
 }
 
-export interface Action {
+interface Action {
   busy: boolean
   error?: ApiError
   run(work: () => Promise<void>): void

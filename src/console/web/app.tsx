@@ -125,7 +125,7 @@ function Shell({ session }: { session: Session }): VNode {
 }
 
 export function App(): VNode {
-  const session = useApi<Session>('session', SESSION_MILLIS)
+  const session = useApi<Session>('session', { everyMillis: SESSION_MILLIS })
   if (session.error?.status === 401) return <SignIn />
   if (session.data === undefined) return <Await loaded={session}>{() => null}</Await>
   return (

@@ -1,3 +1,7 @@
+import { REDACTED } from './format.js'
+
+const BYTES_PER_ROW = 16
+
 export type Notation = 'text' | 'hex'
 
 export function fromBase64(base64: string): Uint8Array {
@@ -8,14 +12,27 @@ export function toBase64(bytes: Uint8Array): string {
   return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''))
 }
 
+function fromHex(hex: string): Uint8Array | undefined {
+  const digits = hex.replace(/\s/g, '')
+  if (digits.length % 2 === 1 || /[^\da-f]/i.test(digits)) return undefined
+  return Uint8Array.from(digits.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16))
+}
+
 export function toHex(bytes: Uint8Array): string {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, '0')).join(' ')
 }
 
-/** `undefined` for bytes that are not UTF-8, which are never replaced. */
-export function toText(bytes: Uint8Array): string | undefined {
+/** Hex in rows, each with its ASCII beside it, since most such records are text in another encoding. */
+export function hexDump(hex: string): string {
+  const rows = hex.match(new RegExp(`${REDACTED}|(?:[\\da-f]{2} ?){1,${BYTES_PER_ROW}}`, 'g')) ?? []
+  const ascii = (row: string): string => String.fromCharCode(...fromHex(row)!).replace(/[^ -~]/g, '·')
+  return rows.map((row) => (row === REDACTED ? row : `${row.padEnd(3 * BYTES_PER_ROW)}  ${ascii(row)}`)).join('\n')
+}
+
+/** `undefined` for bytes that are not UTF-8, which are never replaced. A start that `isCut` may end inside a character. */
+export function toText(bytes: Uint8Array, isCut = false): string | undefined {
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes)
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes, { stream: isCut })
   } catch {
     return undefined
   }
@@ -41,9 +58,6 @@ export function draftOf(bytes: Uint8Array, wanted: Notation = 'text'): Draft {
 
 /** `undefined` while the draft spells no bytes. */
 export function bytesOf({ notation, text, lineEnding }: Draft): Uint8Array | undefined {
-  if (notation === 'text')
-    return text.isWellFormed() ? new TextEncoder().encode(text.replaceAll('\n', lineEnding)) : undefined
-  const digits = text.replace(/\s/g, '')
-  if (digits.length % 2 === 1 || /[^\da-f]/i.test(digits)) return undefined
-  return Uint8Array.from(digits.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16))
+  if (notation === 'hex') return fromHex(text)
+  return text.isWellFormed() ? new TextEncoder().encode(text.replaceAll('\n', lineEnding)) : undefined
 }

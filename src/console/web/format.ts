@@ -1,4 +1,6 @@
-import type { FailureClass, RecordView, State } from '../contract.js'
+import type { FailureClass, State } from '../contract.js'
+
+export const REDACTED = '«redacted»'
 
 export const CLASS_NAMES: Record<FailureClass, string> = {
   VALIDATION: 'Validation',
@@ -31,11 +33,9 @@ export function plural(count: number, noun: string): string {
 /** Such as `45s`, `12m`, `3h 20m` or `2d 4h`. */
 export function span(millis: number): string {
   const seconds = Math.max(0, Math.floor(millis / 1000))
-  const [minutes, hours, days] = [60, 3600, 86_400].map((unit) => Math.floor(seconds / unit)) as [
-    number,
-    number,
-    number,
-  ]
+  const minutes = Math.floor(seconds / 60)
+  const hours = Math.floor(minutes / 60)
+  const days = Math.floor(hours / 24)
   if (days > 1) return `${days}d ${hours % 24}h`
   if (hours > 0) return `${hours}h ${minutes % 60}m`
   return minutes > 0 ? `${minutes}m` : `${seconds}s`
@@ -50,18 +50,12 @@ export function moment(time: string | number): string {
   return `${new Date(time).toISOString().slice(0, 19).replace('T', ' ')} UTC`
 }
 
-/** The server's messages are written to follow a command's name. */
+/** The server's messages are written to follow a command's name. A stop after a command would be copied with it. */
 export function sentence(message: string): string {
-  return `${message.replace(/^[a-z]+ /, (word) => word[0]!.toUpperCase() + word.slice(1))}${/[.?]$|: lazaret [^;]*$/.test(message) ? '' : '.'}`
+  const capitalised = message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())
+  return /[.?]$|: lazaret [^;]*$/.test(message) ? capitalised : `${capitalised}.`
 }
 
-export function coordinates(source: RecordView['source']): [label: string, value: string][] {
-  const { type, ...parts } = source
-  return [
-    ['Type', type],
-    ...Object.entries(parts).map(([key, value]): [string, string] => [
-      key[0]!.toUpperCase() + key.slice(1),
-      key === 'timestamp' && Number(value) > 0 && Number(value) < 8.64e15 ? moment(Number(value)) : String(value),
-    ]),
-  ]
+export function dotted(...parts: (string | false | null)[]): string {
+  return parts.filter(Boolean).join(' · ')
 }

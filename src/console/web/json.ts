@@ -1,15 +1,17 @@
+import { REDACTED } from './format.js'
+
 const TOKEN = /"(?:[^"\\]|\\.)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:]+/g
 const LONGEST = 64 * 1024
 const DEEPEST = 20
 
-export interface Piece {
+interface Piece {
   kind: 'punctuation' | 'key' | 'text' | 'value'
   text: string
 }
 
 function isJson(text: string): boolean {
   try {
-    return typeof JSON.parse(text.replaceAll('«redacted»', '0')) === 'object'
+    return typeof JSON.parse(text.replaceAll(REDACTED, '0')) === 'object'
   } catch {
     return false
   }

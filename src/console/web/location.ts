@@ -6,7 +6,7 @@ export interface Place {
   query: URLSearchParams
 }
 
-export const FILTER_KEYS = ['id', 'group', 'class', 'tenant', 'event_id', 'state', 'since', 'until']
+const FILTER_KEYS = ['id', 'group', 'class', 'tenant', 'event_id', 'state', 'since', 'until']
 
 type Changes = Record<string, string | number | null | undefined>
 

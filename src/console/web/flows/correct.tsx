@@ -1,127 +1,110 @@
 import type { VNode } from 'preact'
 import { useEffect, useMemo, useState } from 'preact/hooks'
-import type { Outcome, RawPayload, RecordDetail } from '../../contract.js'
+import type { Outcome, RecordDetail } from '../../contract.js'
 import { post, refresh, useAction, useApi } from '../api.js'
-import { bytesOf, draftOf, fromBase64, type Notation, toBase64 } from '../bytes.js'
+import { bytesOf, type Draft, draftOf, fromBase64, toBase64 } from '../bytes.js'
 import { indented } from '../json.js'
 import { Field } from '../parts/controls.js'
-import { Dialog } from '../parts/dialog.js'
-import { ClassBadge } from '../parts/labels.js'
-import { HELD } from '../parts/progress.js'
+import { Confirm, Dialog, Part } from '../parts/dialog.js'
 import { Busy, Notice, Problem } from '../parts/states.js'
-import { Payload, Text } from '../parts/text.js'
+import { OutcomeView } from './outcome.js'
+import type { Revealed } from './reveal.js'
 
 const TYPING_PAUSE_MILLIS = 300
-const NOTATIONS: Record<Notation, string> = { text: 'Text', hex: 'Hex' }
 
-const UNWRITTEN = {
-  dropped: 'The pipeline would drop it on purpose.',
-  'already there': 'The index has it already, so nothing would be written.',
-  superseded: 'A later record has taken its id, so nothing would be written.',
+const UNREADABLE: Record<Draft['notation'], string> = {
+  text: 'The text holds half of a character.',
+  hex: 'Write each byte as two hex digits.',
 }
 
 interface CorrectionProps {
   record: RecordDetail
-  raw: RawPayload
+  raw: Revealed
   onClose(): void
 }
 
-/** `value` once it has stopped changing, and `undefined` until then. */
-function useSettled(value: string | undefined): string | undefined {
+/** `value` as it was at the last pause in its changes. */
+function useSettled<T>(value: T): T {
   const [settled, setSettled] = useState(value)
   useEffect(() => {
     const timer = setTimeout(() => setSettled(value), TYPING_PAUSE_MILLIS)
     return () => clearTimeout(timer)
   }, [value])
-  return settled === value ? value : undefined
+  return settled
 }
 
-function OutcomeView({ outcome }: { outcome: Outcome }): VNode {
-  if (outcome.outcome === 'held') return <Notice tone="warning">{HELD}</Notice>
-  if (outcome.outcome === 'quarantined')
-    return (
-      <Notice tone="bad">
-        <div class="line">
-          It would fail: <strong>{outcome.code}</strong> <ClassBadge name={outcome.failure_class} />
-        </div>
-        <code>
-          <Text>{outcome.message}</Text>
-        </code>
-      </Notice>
-    )
-  if (outcome.outcome !== 'delivered') return <Notice tone="info">{UNWRITTEN[outcome.outcome]}</Notice>
-  return (
-    <>
-      <Notice tone="good">
-        It would pass
-        <Text>{`${outcome.index ? ` to ${outcome.index}` : ''}${outcome.id ? ` as ${outcome.id}` : ''}.`}</Text>
-      </Notice>
-      <Payload label="Resulting document" text={outcome.document} />
-    </>
-  )
+/** What a draft comes to. It reads every byte, which is too slow to do at each key. */
+function readingOf(draft: Draft): { payload?: string; canSwitch: boolean; laidOut?: string } {
+  const bytes = bytesOf(draft)
+  if (bytes === undefined) return { canSwitch: false }
+  const payload = toBase64(bytes)
+  if (draft.notation === 'hex') return { payload, canSwitch: draftOf(bytes).notation === 'text' }
+  const laidOut = indented(draft.text)
+    ?.map(({ text }) => text)
+    .join('')
+  return { payload, canSwitch: true, laidOut: laidOut === draft.text ? undefined : laidOut }
 }
 
 function Editor({ record, raw, onClose }: CorrectionProps): VNode {
   const [draft, setDraft] = useState(() => draftOf(fromBase64(raw.base64)))
   const [reason, setReason] = useState('')
-  const bytes = useMemo(() => bytesOf(draft), [draft])
-  const payload = useMemo(() => bytes && toBase64(bytes), [bytes])
-  const settled = useSettled(payload)
-  const request = { id: record.id, payload_base64: settled }
-  const outcome = useApi<Outcome>(settled === undefined ? undefined : 'preview', undefined, request)
+  const settled = useSettled(draft)
+  const isTyping = settled !== draft
+  const { payload, canSwitch, laidOut } = useMemo(() => readingOf(settled), [settled])
+  const body = { id: record.id, payload_base64: payload }
+  const outcome = useApi<Outcome>(isTyping || payload === undefined ? undefined : 'preview', { body })
   const action = useAction()
   const save = (): void =>
     action.run(async () => {
-      await post('correct', { ...request, reason, revision: record.revision })
+      await post('correct', { ...body, reason, revision: raw.revision })
       onClose()
       refresh()
     })
+  // Saving the original bytes unchanged is how a correction is undone.
+  const isUnchanged = payload === raw.base64 && !raw.original
   const footer = (
     <>
-      <small class="fill">The original bytes are kept. A replay uses the latest revision.</small>
-      <button type="button" class="button" onClick={onClose}>
-        Not now
-      </button>
-      <button type="submit" class="button primary" disabled={!outcome.data || action.busy}>
-        Save revision {record.revision + 1}
-      </button>
+      <small class="remark">The original bytes are kept. A replay uses the latest revision.</small>
+      <Confirm disabled={!outcome.data || isUnchanged || action.busy} onClose={onClose}>
+        Save revision {raw.revision + 1}
+      </Confirm>
     </>
   )
-  const isJson = record.format === 'json' && draft.notation === 'text'
-  const laidOut = isJson
-    ? indented(draft.text)
-        ?.map(({ text }) => text)
-        .join('')
-    : undefined
-  const notations = (Object.keys(NOTATIONS) as Notation[]).map((notation) => (
+  const notation = (name: Draft['notation'], title: string): VNode => (
     <button
       type="button"
-      aria-pressed={notation === draft.notation}
-      disabled={notation !== draft.notation && (!bytes || draftOf(bytes, notation).notation !== notation)}
-      onClick={() => notation !== draft.notation && setDraft(draftOf(bytes!, notation))}
+      aria-pressed={name === draft.notation}
+      disabled={name !== draft.notation && (isTyping || !canSwitch)}
+      onClick={() => name !== draft.notation && setDraft(draftOf(bytesOf(draft)!, name))}
     >
-      {NOTATIONS[notation]}
+      {title}
     </button>
-  ))
+  )
+  const tools = (
+    <>
+      {record.format === 'json' && laidOut !== undefined && (
+        <button type="button" class="link" disabled={isTyping} onClick={() => setDraft({ ...draft, text: laidOut })}>
+          Indent
+        </button>
+      )}
+      <div class="segments">
+        {notation('text', 'Text')}
+        {notation('hex', 'Hex')}
+      </div>
+    </>
+  )
+  const isUnreadable = !isTyping && payload === undefined
   return (
     <Dialog
       wide
       title="Correct the payload"
-      subtitle={<Text>{record.event_id}</Text>}
-      {...{ footer, onClose }}
+      subtitle={record.event_id}
+      footer={footer}
       onSubmit={save}
+      onClose={onClose}
     >
       <div class="editor">
-        <section class="part">
-          <div class="line">
-            <h3 class="fill">Payload</h3>
-            {laidOut !== undefined && laidOut !== draft.text && (
-              <button type="button" class="link" onClick={() => setDraft({ ...draft, text: laidOut })}>
-                Indent
-              </button>
-            )}
-            <div class="segments">{notations}</div>
-          </div>
+        <Part title="Draft" aside={tools}>
           <textarea
             aria-label="Corrected payload"
             spellcheck={false}
@@ -130,21 +113,13 @@ function Editor({ record, raw, onClose }: CorrectionProps): VNode {
             value={draft.text}
             onInput={(event) => setDraft({ ...draft, text: event.currentTarget.value })}
           />
-        </section>
-        <section class="part" aria-label="Outcome">
-          <div class="line">
-            <h3 class="fill">Outcome</h3>
-            <small>With the pipeline as it is on disk</small>
-          </div>
+        </Part>
+        <Part title="Outcome" aside={<small>With the pipeline as it is on disk</small>}>
           {outcome.data && <OutcomeView outcome={outcome.data} />}
-          {bytes && !outcome.data && !outcome.error && <Busy>Running the pipeline…</Busy>}
-          {!bytes && (
-            <Notice tone="warning">
-              {draft.notation === 'hex' ? 'Write each byte as two hex digits.' : 'The text holds half of a character.'}
-            </Notice>
-          )}
+          {!isUnreadable && !outcome.data && !outcome.error && <Busy>Running the pipeline…</Busy>}
+          {isUnreadable && <Notice tone="warning">{UNREADABLE[draft.notation]}</Notice>}
           <Problem error={outcome.error} />
-        </section>
+        </Part>
       </div>
       <Field label="Reason" hint="for the audit trail" value={reason} onValue={setReason} />
       <Problem error={action.error} />

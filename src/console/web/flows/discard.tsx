@@ -4,7 +4,7 @@ import type { Tally } from '../../contract.js'
 import { post, useAction, useApi } from '../api.js'
 import { plural } from '../format.js'
 import { Field } from '../parts/controls.js'
-import { Dialog } from '../parts/dialog.js'
+import { Confirm, Dialog } from '../parts/dialog.js'
 import { Notice, Problem } from '../parts/states.js'
 
 export function DiscardDialog({ filter, onClose }: { filter: string; onClose(acted: boolean): void }): VNode {
@@ -28,18 +28,13 @@ export function DiscardDialog({ filter, onClose }: { filter: string; onClose(act
   const records = tally ? plural(tally.pending, 'record') : 'records'
   const discard = (): void =>
     action.run(async () => {
-      const answer = await post<{ discarded: number }>('discard', { filter, reason, counted_at: tally!.at })
+      const answer = await post<{ discarded: number }>('discard', { filter, reason, last_seq: tally!.last_seq })
       setDiscarded(answer.discarded)
     })
   const footer = (
-    <>
-      <button type="button" class="button" onClick={() => onClose(false)}>
-        Keep them
-      </button>
-      <button type="submit" class="button danger" disabled={!tally?.pending || !reason.trim() || action.busy}>
-        {action.busy ? 'Discarding…' : `Discard ${records}`}
-      </button>
-    </>
+    <Confirm danger disabled={!tally?.pending || !reason.trim() || action.busy} onClose={() => onClose(false)}>
+      {action.busy ? 'Discarding…' : `Discard ${records}`}
+    </Confirm>
   )
   return (
     <Dialog

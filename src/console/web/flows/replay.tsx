@@ -1,15 +1,14 @@
-import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
 import type { Gate, Tally, Task } from '../../contract.js'
-import { type ApiError, type Loaded, post, useAction, useApi } from '../api.js'
+import { post, useAction, useApi } from '../api.js'
 import { plural } from '../format.js'
 import { Field } from '../parts/controls.js'
-import { Dialog } from '../parts/dialog.js'
-import { CancelButton, isActive, TaskProgress } from '../parts/progress.js'
+import { Confirm, Dialog, Part } from '../parts/dialog.js'
+import { CancelButton, TaskProgress } from '../parts/progress.js'
 import { Busy, Notice, Problem } from '../parts/states.js'
+import { isActive, useDryRun, useTask } from '../tasks.js'
 import { GateVerdict } from './gate.js'
-
-const POLL_MILLIS = 300
 
 const TITLES: Record<Task['state'], string> = {
   running: 'Replaying',
@@ -17,49 +16,6 @@ const TITLES: Record<Task['state'], string> = {
   done: 'Replay finished',
   cancelled: 'Replay cancelled',
   failed: 'Replay stopped',
-}
-
-/** Follows a task until it ends. */
-function useTask(started: Task | undefined): Loaded<Task> {
-  const [ended, setEnded] = useState<string>()
-  const { data, error } = useApi<Task>(
-    started && `task?id=${started.id}`,
-    ended === started?.id ? undefined : POLL_MILLIS,
-  )
-  useEffect(() => setEnded(isActive(data) ? undefined : data?.id), [data])
-  return { data: data ?? started, error }
-}
-
-/** A dry run that stops when nobody is looking at it. */
-function useDryRun(filter: string, overwrite: boolean, round: number): Loaded<Task> {
-  const [started, setStarted] = useState<Loaded<Task>>({})
-  useEffect(() => {
-    let isWanted = true
-    setStarted({})
-    const starting = post<Task>('dry-run', { filter, overwrite })
-    starting.then(
-      (data) => isWanted && setStarted({ data }),
-      (error: ApiError) => isWanted && setStarted({ error }),
-    )
-    return () => {
-      isWanted = false
-      starting.then(({ id }) => post('cancel', { id })).catch(() => {})
-    }
-  }, [filter, overwrite, round])
-  const { data, error } = useTask(started.data)
-  return { data, error: started.error ?? error }
-}
-
-function Part({ title, aside, children }: { title: string; aside?: VNode; children: ComponentChildren }): VNode {
-  return (
-    <section class="part" aria-label={title}>
-      <div class="line">
-        <h3 class="fill">{title}</h3>
-        {aside}
-      </div>
-      {children}
-    </section>
-  )
 }
 
 function Running({ started, onClose }: { started: Task; onClose(): void }): VNode {
@@ -85,41 +41,25 @@ function Running({ started, onClose }: { started: Task; onClose(): void }): VNod
 
 function Plan({ filter, onStart, onClose }: { filter: string; onStart(task: Task): void; onClose(): void }): VNode {
   const [round, setRound] = useState(0)
-  const { data: tally } = useApi<Tally>(`tally?${filter}`)
-  const gate = useApi<Gate>(`gate?round=${round}`, undefined, { filter })
-
+  const { data: tally, error } = useApi<Tally>(`tally?${filter}`, { round })
+  const counted = tally && { filter, last_seq: tally.last_seq }
+  const gate = useApi<Gate>(counted && 'gate', { body: counted })
   const [rate, setRate] = useState('')
   const [reason, setReason] = useState('')
   const [overwrite, setOverwrite] = useState(false)
   const [wantsOverride, setWantsOverride] = useState(false)
-  const dryRun = useDryRun(filter, overwrite, round)
+  const dryRun = useDryRun(counted, overwrite)
   const action = useAction()
   const isShut = gate.data?.open === false
   const override = isShut && wantsOverride
   const records = tally ? plural(tally.pending, 'record') : 'records'
   const isAllowed = gate.data?.open || (override && reason.trim() !== '')
-  const start = (): void =>
-    action.run(async () =>
-      onStart(
-        await post('replay', {
-          filter,
-          reason,
-          overwrite,
-          override,
-          rate: rate ? Number(rate) : undefined,
-          counted_at: tally?.at,
-        }),
-      ),
-    )
+  const request = { ...counted, reason, overwrite, override, rate: rate ? Number(rate) : undefined }
+  const start = (): void => action.run(() => post<Task>('replay', request).then(onStart))
   const footer = (
-    <>
-      <button type="button" class="button" onClick={onClose}>
-        Not now
-      </button>
-      <button type="submit" class="button primary" disabled={!isAllowed || !tally?.pending || action.busy}>
-        Replay {records}
-      </button>
-    </>
+    <Confirm disabled={!isAllowed || !tally?.pending || action.busy} onClose={onClose}>
+      Replay {records}
+    </Confirm>
   )
   const again = (
     <button type="button" class="link" onClick={() => setRound(round + 1)}>
@@ -128,9 +68,10 @@ function Plan({ filter, onStart, onClose }: { filter: string; onStart(task: Task
   )
   return (
     <Dialog title={`Replay ${records}`} subtitle={tally?.scope} footer={footer} onSubmit={start} onClose={onClose}>
+      <Problem error={error} />
       <Part title="Fixture gate" aside={again}>
         {gate.data && <GateVerdict gate={gate.data} />}
-        {!gate.data && !gate.error && <Busy>Running the fixtures…</Busy>}
+        {!gate.data && !gate.error && !error && <Busy>Running the fixtures…</Busy>}
         <Problem error={gate.error} />
         {isShut && (
           <label class="choice">
@@ -142,7 +83,7 @@ function Plan({ filter, onStart, onClose }: { filter: string; onStart(task: Task
       </Part>
       <Part title="Dry run" aside={<small>Every record is tried, and nothing is written</small>}>
         {dryRun.data && <TaskProgress task={dryRun.data} />}
-        {!dryRun.data && !dryRun.error && <Busy>Starting…</Busy>}
+        {!dryRun.data && !dryRun.error && !error && <Busy>Starting…</Busy>}
         <Problem error={dryRun.error} />
       </Part>
       <Part title="Options">

@@ -13,7 +13,7 @@ const REFRESH_MILLIS = 10_000
 
 export function Groups({ query }: { query: URLSearchParams }): VNode {
   const filter = serverFilter(query)
-  const loaded = useApi<GroupsPage>(`groups?${filter}`, REFRESH_MILLIS)
+  const loaded = useApi<GroupsPage>(`groups?${filter}`, { everyMillis: REFRESH_MILLIS })
   return (
     <>
       <PageHeader title="Groups" summary="Failures by cause, the largest first.">

@@ -48,7 +48,7 @@ function Tiles({ stats }: { stats: Stats }): VNode {
 }
 
 function Objectives(): VNode {
-  const { data: objectives = [], error } = useApi<Objective[]>('objectives', REFRESH_MILLIS)
+  const { data: objectives = [], error } = useApi<Objective[]>('objectives', { everyMillis: REFRESH_MILLIS })
   const breaches = objectives.filter(({ breached }) => breached).length
   const verdict = objectives.length > 0 && (
     <span class={`badge ${breaches > 0 ? 'bad' : 'good'}`}>{breaches > 0 ? `${breaches} breached` : 'All met'}</span>
@@ -74,7 +74,7 @@ function Objectives(): VNode {
 
 export function Overview({ query }: { query: URLSearchParams }): VNode {
   const range = RANGES.find((name) => name === query.get('range')) ?? '24h'
-  const loaded = useApi<OverviewPage>(`overview?range=${range}`, REFRESH_MILLIS)
+  const loaded = useApi<OverviewPage>(`overview?range=${range}`, { everyMillis: REFRESH_MILLIS })
   const tabs = RANGES.map((name) => ({ title: name, href: href('', { range: name }), current: name === range }))
   return (
     <>

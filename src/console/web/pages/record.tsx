@@ -1,15 +1,18 @@
 import type { VNode } from 'preact'
 import type { AuditEntry, Preview, RecordDetail, RecordPage } from '../../contract.js'
 import { useApi } from '../api.js'
+import { PayloadCard } from '../flows/payload.js'
 import { Resolve } from '../flows/resolve.js'
-import { PayloadCard } from '../flows/reveal.js'
-import { coordinates, moment, STATE_NAMES, sentence } from '../format.js'
+import { dotted, moment, REDACTED, STATE_NAMES, sentence } from '../format.js'
 import { href } from '../location.js'
 import { Card, PageHeader } from '../parts/controls.js'
+import { tabOf } from '../parts/filters.js'
 import { Icon } from '../parts/icon.js'
 import { ClassBadge, type Fact, Facts, StateBadge } from '../parts/labels.js'
 import { Await, Notice } from '../parts/states.js'
 import { Text } from '../parts/text.js'
+
+const REFRESH_MILLIS = 10_000
 
 const DEEDS: Record<string, string> = {
   view: 'revealed the raw payload',
@@ -53,7 +56,7 @@ function AuditLine({ entry }: { entry: AuditEntry }): VNode {
         </span>
         <time dateTime={at}>{moment(at)}</time>
       </div>
-      <small>{[outcome, version && `pipeline ${version}`].filter(Boolean).join(' · ')}</small>
+      <small>{dotted(outcome, version && `pipeline ${version}`)}</small>
       {reason !== null && (
         <blockquote>
           <Text>{reason}</Text>
@@ -85,15 +88,33 @@ function shown(preview: Preview | null): string | null {
   return preview && `${preview.text}${preview.truncated ? '…' : ''}`
 }
 
+/** A name that is redacted would match no record, so it leads nowhere. */
+function tenantLink({ tenant, state }: RecordDetail): Fact[1] {
+  if (tenant === null || tenant.includes(REDACTED)) return tenant
+  return (
+    <a href={href('groups', { tenant, state: tabOf(state) })}>
+      <Text>{tenant}</Text>
+    </a>
+  )
+}
+
+function coordinates({ type, ...parts }: RecordDetail['source']): Fact[] {
+  const facts = Object.entries(parts).map(([key, value]): Fact => {
+    const isTime = key === 'timestamp' && Number(value) > 0 && new Date(Number(value)).toJSON() !== null
+    return [key[0]!.toUpperCase() + key.slice(1), isTime ? moment(Number(value)) : String(value)]
+  })
+  return [['Type', type], ...facts]
+}
+
 function Details({ record }: { record: RecordDetail }): VNode {
-  const { tenant, target, copy } = record
+  const { target, copy } = record
   const about: Fact[] = [
-    ['Tenant', tenant && <a href={href('groups', { tenant })}>{<Text>{tenant}</Text>}</a>],
+    ['Tenant', tenantLink(record)],
     ['Owner', record.owner],
     ['Target', target.index],
     ['Routing', target.routing],
     ['Rescued copy', copy && `${copy.index}/${copy.id}`],
-    ['Pipeline', record.pipeline_version],
+    ['Version', record.pipeline_version],
     ['Last outcome', record.outcome],
     ['Record id', record.id],
   ]
@@ -130,11 +151,19 @@ function Content(page: RecordPage): VNode {
   const { record } = page
   const trail = [
     { title: 'Groups', href: href('groups') },
-    { title: record.code, href: href('records', { group: record.group }) },
+    { title: record.code, href: href('records', { group: record.group, state: tabOf(record.state) }) },
   ]
+  const title = (
+    <>
+      <span class="clipped" title={record.event_id}>
+        <Text>{record.event_id}</Text>
+      </span>
+      <StateBadge name={record.state} />
+    </>
+  )
   return (
     <>
-      <PageHeader title={[<Text>{record.event_id}</Text>, <StateBadge name={record.state} />]} trail={trail}>
+      <PageHeader title={title} trail={trail}>
         <Resolve
           filter={new URLSearchParams({ id: record.id })}
           what="record"
@@ -147,7 +176,7 @@ function Content(page: RecordPage): VNode {
             <div class="line">
               <strong>{record.code}</strong>
               <ClassBadge name={record.failure_class} />
-              <small class="clipped">{[record.stage, record.tag].filter(Boolean).join(' · ')}</small>
+              <small class="clipped">{dotted(record.stage, record.tag)}</small>
             </div>
             <code>
               <Text>{record.message}</Text>
@@ -158,7 +187,7 @@ function Content(page: RecordPage): VNode {
               It has been corrected since that failure. Replay it to try revision {record.revision}.
             </Notice>
           )}
-          <PayloadCard key={record.revision} record={record} />
+          <PayloadCard record={record} />
           <AuditTrail record={record} />
         </div>
         <div class="stack">
@@ -171,6 +200,6 @@ function Content(page: RecordPage): VNode {
 }
 
 export function RecordDetails({ id }: { id: string }): VNode {
-  const loaded = useApi<RecordPage>(`record?${new URLSearchParams({ id })}`, 10_000)
+  const loaded = useApi<RecordPage>(`record?${new URLSearchParams({ id })}`, { everyMillis: REFRESH_MILLIS })
   return <Await loaded={loaded}>{(page) => <Content {...page} />}</Await>
 }

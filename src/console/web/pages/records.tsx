@@ -3,21 +3,21 @@ import { useState } from 'preact/hooks'
 import type { Group, RecordsPage, RecordView } from '../../contract.js'
 import { useApi } from '../api.js'
 import { Resolve } from '../flows/resolve.js'
-import { number, plural } from '../format.js'
+import { dotted, number, plural } from '../format.js'
 import { changed, href } from '../location.js'
 import { Trend } from '../parts/charts.js'
 import { PageHeader } from '../parts/controls.js'
 import { FilterBar, isNarrowed, NoMatches, serverFilter } from '../parts/filters.js'
 import { Ago, CameBack, ClassBadge, type Fact, Facts, StateBadge, Tenants } from '../parts/labels.js'
 import { Await } from '../parts/states.js'
-import { Text } from '../parts/text.js'
+import { Fields, Text } from '../parts/text.js'
 import { useIsOperator } from '../session.js'
 
 function GroupFacts({ group }: { group: Group }): VNode {
   const facts: Fact[] = [
     ['Last 24 hours', <Trend values={group.trend} failureClass={group.failure_class} />],
-    ['Step', [group.stage, group.tag].filter(Boolean).join(' · ') || null],
-    ['Tenants', <Tenants group={group} shown={2} />],
+    ['Step', dotted(group.stage, group.tag) || null],
+    ['Tenants', <Tenants group={group} />],
     ['Owner', group.owner],
     ['First seen', <Ago time={group.first_seen} />],
     ['Last seen', <Ago time={group.last_seen} />],
@@ -74,7 +74,9 @@ function RecordTable({ records, selected, onSelect }: TableProps): VNode {
                   <Text>{record.message}</Text>
                 </span>
               </div>
-              <code class="clipped faint">{record.preview ? <Text>{record.preview.text}</Text> : 'No preview'}</code>
+              <code class="clipped faint">
+                {record.preview ? <Fields>{record.preview.text}</Fields> : 'No preview'}
+              </code>
             </td>
             <td class="tenant-column">
               <span class="clipped">{record.tenant === null ? '' : <Text>{record.tenant}</Text>}</span>
@@ -98,7 +100,7 @@ export function Records({ query }: { query: URLSearchParams }): VNode {
   const loaded = useApi<RecordsPage>(`records?${changed(filter, { after: query.get('after') })}`)
   const [selected, setSelected] = useState<string[]>([])
   const group = loaded.data?.group
-  const isWholeGroup = query.has('group') && filter.size === 2
+  const isWholeGroup = [...filter.keys()].sort().join() === 'group,state'
   const scope =
     selected.length > 0
       ? { filter: new URLSearchParams(selected.map((id) => ['id', id])), what: `${number(selected.length)} selected` }

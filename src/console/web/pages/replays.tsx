@@ -4,10 +4,13 @@ import { useApi } from '../api.js'
 import { href } from '../location.js'
 import { PageHeader } from '../parts/controls.js'
 import { Ago } from '../parts/labels.js'
-import { CancelButton, isActive, TaskProgress } from '../parts/progress.js'
+import { CancelButton, TaskProgress } from '../parts/progress.js'
 import { Await, Empty } from '../parts/states.js'
 import { Text } from '../parts/text.js'
 import { useIsOperator } from '../session.js'
+import { isActive } from '../tasks.js'
+
+const REFRESH_MILLIS = 1000
 
 const STATES: Record<Task['state'], [title: string, tone: string]> = {
   running: ['Running', 'info'],
@@ -27,7 +30,7 @@ function Replay({ task }: { task: Task }): VNode {
         <strong class="clipped">
           <Text>{task.scope}</Text>
         </strong>
-        <small class="fill">
+        <small>
           by {task.actor}, <Ago time={task.started_at} />
         </small>
         {mayCancel && <CancelButton task={task} />}
@@ -38,7 +41,7 @@ function Replay({ task }: { task: Task }): VNode {
 }
 
 export function Replays(): VNode {
-  const loaded = useApi<Task[]>('replays', 1000)
+  const loaded = useApi<Task[]>('replays', { everyMillis: REFRESH_MILLIS })
   return (
     <>
       <PageHeader

@@ -49,20 +49,18 @@ export function Field({ label, hint, onValue, ...input }: FieldProps): VNode {
   )
 }
 
-export interface Tab {
+interface Tab {
   title: string
   href: string
   current: boolean
-  count?: string
 }
 
 export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): VNode {
   return (
     <nav class="segments" aria-label={label}>
-      {tabs.map(({ title, href, current, count }) => (
+      {tabs.map(({ title, href, current }) => (
         <a key={title} href={href} aria-current={current || undefined}>
           {title}
-          {count && <small>{count}</small>}
         </a>
       ))}
     </nav>

@@ -1,10 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { Icon } from './icon.js'
+import { Text } from './text.js'
 
 interface DialogProps {
   title: string
-  subtitle?: ComponentChildren
+  subtitle?: string
   wide?: boolean
   footer?: ComponentChildren
   onSubmit?(): void
@@ -30,7 +31,11 @@ export function Dialog({ title, subtitle, wide, footer, onSubmit, onClose, child
         <header>
           <div>
             <h2>{title}</h2>
-            {subtitle && <p>{subtitle}</p>}
+            {subtitle && (
+              <p>
+                <Text>{subtitle}</Text>
+              </p>
+            )}
           </div>
           <button type="button" class="button quiet" aria-label="Dismiss" onClick={onClose}>
             <Icon name="cross" />
@@ -40,5 +45,38 @@ export function Dialog({ title, subtitle, wide, footer, onSubmit, onClose, child
         {footer && <footer>{footer}</footer>}
       </form>
     </dialog>
+  )
+}
+
+export function Part({ title, aside, children }: { title: string; aside?: VNode; children: ComponentChildren }): VNode {
+  return (
+    <section class="part" aria-label={title}>
+      <div class="line">
+        <h3 class="fill">{title}</h3>
+        {aside}
+      </div>
+      {children}
+    </section>
+  )
+}
+
+interface ConfirmProps {
+  danger?: boolean
+  disabled: boolean
+  onClose(): void
+  children: ComponentChildren
+}
+
+/** The two buttons that end a dialog. `children` names the deed. */
+export function Confirm({ danger, disabled, onClose, children }: ConfirmProps): VNode {
+  return (
+    <>
+      <button type="button" class="button" onClick={onClose}>
+        Not now
+      </button>
+      <button type="submit" class={danger ? 'button danger' : 'button primary'} disabled={disabled}>
+        {children}
+      </button>
+    </>
   )
 }

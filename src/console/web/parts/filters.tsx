@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
-import { CLASS_NAMES, STATE_NAMES } from '../format.js'
+import type { State } from '../../contract.js'
+import { CLASS_NAMES, moment, STATE_NAMES } from '../format.js'
 import { changed, filterIn, href } from '../location.js'
 import { Tabs } from './controls.js'
 import { Icon } from './icon.js'
@@ -9,18 +10,32 @@ const UNRESOLVED = 'PENDING_REVIEW,REPLAYING'
 const STATES = { '': 'Unresolved', REPLAYED: STATE_NAMES.REPLAYED, DISCARDED: STATE_NAMES.DISCARDED, all: 'All' }
 const PERIODS = { '': 'Any time', '1h': 'Last hour', '24h': 'Last 24 hours', '7d': 'Last 7 days' }
 
+/** A bar of the chart leads here with ISO times. Other values are shown as they were typed. */
+function readable(value: string): string {
+  return new Date(value).toJSON() === value ? moment(value) : value
+}
+
 /** The filter as the server reads it. In the URL, no state means the unresolved ones, and `all` means any. */
 export function serverFilter(query: URLSearchParams): URLSearchParams {
   const state = query.getAll('state').join() || UNRESOLVED
   return changed(filterIn(query), { state: state === 'all' ? Object.keys(STATE_NAMES).join() : state })
 }
 
+/** The `state` of the tab that lists a record in this state. */
+export function tabOf(state: State): string {
+  return Object.hasOwn(STATES, state) ? state : ''
+}
+
 export function isNarrowed(query: URLSearchParams): boolean {
   return filterIn(query).size > 0
 }
 
+function narrowsWithinGroup(query: URLSearchParams): boolean {
+  return isNarrowed(changed(query, { group: null }))
+}
+
 export function NoMatches({ query }: { query: URLSearchParams }): VNode {
-  if ([...filterIn(query).keys()].some((key) => key !== 'group'))
+  if (narrowsWithinGroup(query))
     return (
       <Empty icon="search" title="No records match">
         <p>Tenants and event ids must match in full. Try a wider filter.</p>
@@ -42,15 +57,14 @@ export function FilterBar({ page, query }: { page: string; query: URLSearchParam
   }
   const select = (name: string, label: string, options: Record<string, string>): VNode => {
     const value = filter.get(name) ?? ''
+    const offered = Object.hasOwn(options, value) ? options : { ...options, [value]: readable(value) }
     return (
       <select name={name} aria-label={label} value={value} onChange={apply}>
-        {Object.entries({ ...options, [value]: Object.hasOwn(options, value) ? options[value] : value }).map(
-          ([option, title]) => (
-            <option key={option} value={option}>
-              {title}
-            </option>
-          ),
-        )}
+        {Object.entries(offered).map(([option, title]) => (
+          <option key={option} value={option}>
+            {title}
+          </option>
+        ))}
       </select>
     )
   }
@@ -81,8 +95,8 @@ export function FilterBar({ page, query }: { page: string; query: URLSearchParam
       {search('event_id', 'Event id')}
       {!filter.has('group') && select('class', 'Class', { '': 'Any class', ...CLASS_NAMES })}
       {select('since', 'Failed since', PERIODS)}
-      {filter.has('until') && <span class="chip">until {filter.get('until')}</span>}
-      {[...filter.keys()].some((key) => key !== 'group') && (
+      {filter.has('until') && <span class="chip">until {readable(filter.get('until')!)}</span>}
+      {narrowsWithinGroup(query) && (
         <a class="button quiet" href={href(page, { group: filter.get('group') })}>
           Clear
         </a>

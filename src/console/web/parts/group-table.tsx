@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import type { Group } from '../../contract.js'
-import { number } from '../format.js'
+import { dotted, number } from '../format.js'
 import { href } from '../location.js'
 import { Trend } from './charts.js'
 import { Ago, CameBack, ClassBadge, Tenants } from './labels.js'
@@ -28,7 +28,7 @@ export function GroupTable({ groups, filter }: { groups: Group[]; filter?: URLSe
                 </a>
                 <ClassBadge name={group.failure_class} />
                 <CameBack group={group} />
-                <small class="clipped">{[group.stage, group.tag].filter(Boolean).join(' · ')}</small>
+                <small class="clipped">{dotted(group.stage, group.tag)}</small>
               </div>
               <div class="clipped muted">
                 <Text>{group.sample.message}</Text>
@@ -41,7 +41,7 @@ export function GroupTable({ groups, filter }: { groups: Group[]; filter?: URLSe
               <strong>{number(group.count)}</strong>
             </td>
             <td class="tenants-column">
-              <Tenants group={group} shown={2} />
+              <Tenants group={group} />
               <small class="clipped">{group.owner ?? 'No owner'}</small>
             </td>
             <td class="time-column">

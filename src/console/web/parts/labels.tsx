@@ -4,6 +4,8 @@ import { age, CLASS_NAMES, moment, number, STATE_NAMES } from '../format.js'
 import { Icon } from './icon.js'
 import { Text } from './text.js'
 
+const TENANTS_SHOWN = 2
+
 export function ClassBadge({ name }: { name: FailureClass }): VNode {
   return (
     <span class="badge" data-class={name}>
@@ -41,8 +43,8 @@ export function Ago({ time }: { time: string }): VNode {
   )
 }
 
-export function Tenants({ group, shown }: { group: Group; shown: number }): VNode {
-  const tenants = group.tenants.slice(0, shown)
+export function Tenants({ group }: { group: Group }): VNode {
+  const tenants = group.tenants.slice(0, TENANTS_SHOWN)
   if (tenants.length === 0) return <span class="faint">None</span>
   return (
     <span class="chips">

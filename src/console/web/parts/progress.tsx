@@ -2,6 +2,7 @@ import type { VNode } from 'preact'
 import type { Task } from '../../contract.js'
 import { post, refresh, useAction } from '../api.js'
 import { age, number, sentence, span } from '../format.js'
+import { isActive } from '../tasks.js'
 import { ClassBadge } from './labels.js'
 import { Notice, Problem } from './states.js'
 import { Text } from './text.js'
@@ -9,10 +10,6 @@ import { Text } from './text.js'
 export const HELD = 'Another document holds its id. Only a replay that overwrites replaces that document.'
 
 const STALL_MILLIS = 15_000
-
-export function isActive(task: Task | undefined): boolean {
-  return task?.state === 'running' || task?.state === 'cancelling'
-}
 
 function pace(task: Task): string {
   const done = task.replayed + task.failed
@@ -43,7 +40,6 @@ export function TaskProgress({ task }: { task: Task }): VNode {
         <span class="failed">
           <strong>{number(failed)}</strong> {kind === 'replay' ? 'failed again' : 'would fail'}
         </span>
-
         {left > 0 && (
           <span>
             <strong>{number(left)}</strong> {isActive(task) ? 'to go' : 'not tried'}

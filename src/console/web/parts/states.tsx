@@ -2,8 +2,9 @@ import type { ComponentChildren, VNode } from 'preact'
 import { type ApiError, type Loaded, refresh } from '../api.js'
 import { sentence } from '../format.js'
 import { Icon, type IconName } from './icon.js'
+import { Text } from './text.js'
 
-export type Tone = 'good' | 'bad' | 'warning' | 'info'
+type Tone = 'good' | 'bad' | 'warning' | 'info'
 
 const TONE_ICONS: Record<Tone, IconName> = { good: 'good', bad: 'alert', warning: 'alert', info: 'info' }
 
@@ -17,7 +18,11 @@ export function Notice({ tone, children }: { tone: Tone; children: ComponentChil
 }
 
 export function Problem({ error }: { error: ApiError | undefined }): VNode | null {
-  return error ? <Notice tone="bad">{sentence(error.message)}</Notice> : null
+  return error ? (
+    <Notice tone="bad">
+      <Text>{sentence(error.message)}</Text>
+    </Notice>
+  ) : null
 }
 
 interface EmptyProps {
