@@ -5,12 +5,7 @@ import { UTC } from '../../languages/dates/zone.js'
 import { numberOf } from '../../record/number-text.js'
 import type { Value } from '../../record/value.js'
 import { type Cursor, malformed } from './cursor.js'
-
-export interface Annotation {
-  logicalType?: unknown
-  scale?: unknown
-  size?: number
-}
+import type { Definition } from './definitions.js'
 
 type Read = (cursor: Cursor) => Value
 
@@ -63,7 +58,7 @@ function duration(bytes: Buffer): Value {
 }
 
 /** `undefined` for a logical type that is unknown or misplaced, which Avro says to read as the type beneath it. */
-export function logicalReader(type: string, { logicalType, scale = 0, size }: Annotation): Read | undefined {
+export function logicalReader({ type, logicalType, scale = 0, size }: Definition): Read | undefined {
   const time = TIMES.get(logicalType)
   if (time?.[0] === type) return timeReader(time[1], time[2])
   if (logicalType === 'date' && type === 'int') {

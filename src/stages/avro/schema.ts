@@ -1,12 +1,10 @@
-import type { Schema, Type, types } from 'avsc'
-import { MAX_DEPTH } from '../../record/depth.js'
+import type { Type, types } from 'avsc'
+import { MAX_DEPTH, tooDeep } from '../../record/depth.js'
 import { Failure, invalid, quoted } from '../../record/failure.js'
 import { double, type Fields, float, isFields, long, putKey, typeName, type Value } from '../../record/value.js'
-import { lazyPackage } from '../../support/lazy.js'
 import { Cursor, malformed } from './cursor.js'
-import { type Annotation, logicalReader } from './logical-types.js'
-
-const avsc = lazyPackage<typeof import('avsc')>('avsc')
+import { Definitions } from './definitions.js'
+import { logicalReader } from './logical-types.js'
 
 /** Decodes the record that starts at `start` and fills the rest of the bytes. */
 export type Decode = (bytes: Buffer, start: number) => Fields | Failure
@@ -31,7 +29,7 @@ function choose<T>(choices: readonly T[], index: number): T {
 
 function deeper(depth: number): number {
   if (depth < MAX_DEPTH) return depth + 1
-  throw invalid('TooDeep', `nested deeper than the limit of ${MAX_DEPTH} levels`)
+  throw tooDeep()
 }
 
 function listReader(item: Read): Read {
@@ -55,54 +53,29 @@ function mapReader(item: Read): Read {
   }
 }
 
-/**
- * avsc checks the schema and resolves its names. The bytes are read here, because its own readers round longs, replace
- * bad UTF-8, allocate whatever a count claims, and let a map key set a prototype.
- */
+/** avsc's own readers round longs, replace bad UTF-8, allocate whatever a count claims, and let a key set a prototype. */
 class Readers {
-  private readonly annotations = new Map<Type, Annotation>()
   private readonly records = new Map<Type, Read>()
-  private readonly names: Record<string, Type> = Object.create(null)
 
-  parse(schema: unknown): Type {
-    const { Type } = avsc()
-    const prepared = new WeakSet<object>()
-    const typeHook = (given: Schema, options: object): Type | undefined => {
-      if (!isFields(given) || prepared.has(given)) return undefined
-      const copy = { ...(given as Fields) }
-      // Defaults serve only a reader with another schema, and avsc refuses many that Java writers accept.
-      if (Array.isArray(copy.fields))
-        copy.fields = copy.fields.map((field) => ({ ...(field as Fields), default: undefined }))
-      prepared.add(copy)
-      const type = Type.forSchema(copy as Schema, options)
-      if (copy.logicalType !== undefined) this.annotations.set(type, copy as Annotation)
-      return type
-    }
-    return Type.forSchema(schema as Schema, {
-      registry: this.names,
-      wrapUnions: true,
-      omitRecordMethods: true,
-      typeHook,
-    })
-  }
+  constructor(private readonly definitions: Definitions) {}
 
   of(type: Type): Read {
-    const annotation = this.annotations.get(type)
-    const simple = (annotation && logicalReader(type.typeName, annotation)) ?? PRIMITIVES[type.typeName]
+    if (type.typeName === 'union:wrapped') {
+      const branches = (type as types.WrappedUnionType).types.map((branch) => this.of(branch))
+      return (cursor, depth) => choose(branches, cursor.int())(cursor, depth)
+    }
+    const definition = this.definitions.of(type)
+    const simple = logicalReader(definition) ?? PRIMITIVES[type.typeName]
     if (simple !== undefined) return simple
     switch (type.typeName) {
       case 'enum':
-        return (cursor) => choose((type as types.EnumType).symbols, cursor.int())
+        return (cursor) => choose(definition.symbols!, cursor.int())
       case 'fixed':
-        return (cursor) => cursor.bytes((type as types.FixedType).size).toString('base64')
+        return (cursor) => cursor.bytes(definition.size).toString('base64')
       case 'array':
         return listReader(this.of((type as types.ArrayType).itemsType))
       case 'map':
         return mapReader(this.of((type as types.MapType).valuesType as Type))
-      case 'union:wrapped': {
-        const branches = (type as types.WrappedUnionType).types.map((branch) => this.of(branch))
-        return (cursor, depth) => choose(branches, cursor.int())(cursor, depth)
-      }
       default:
         return this.records.get(type) ?? this.recordReader(type as types.RecordType)
     }
@@ -119,16 +92,17 @@ class Readers {
     }
     // Registered before its fields, which may refer to it.
     this.records.set(type, readRecord)
-    for (const field of type.fields) fields.push({ name: field.name, read: this.of(field.type) })
+    for (const [at, { name }] of this.definitions.of(type).fields!.entries())
+      fields.push({ name, read: this.of(type.fields[at]!.type) })
     return readRecord
   }
 }
 
 /** `references` define the names that the schema uses, each after those that it uses itself. Throws on a bad schema. */
 export function compileAvro(schema: unknown, references: readonly unknown[] = []): Decode {
-  const readers = new Readers()
-  for (const reference of references) readers.parse(reference)
-  const read = readers.of(readers.parse(schema))
+  const definitions = new Definitions()
+  for (const reference of references) definitions.parse(reference)
+  const read = new Readers(definitions).of(definitions.parse(schema))
   return (bytes, start) => {
     const cursor = new Cursor(bytes, start)
     try {
