@@ -3,9 +3,12 @@ import { createServer } from 'node:http'
 import avsc from 'avsc'
 import fc from 'fast-check'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { customSink } from '../../src/flow/sink.js'
 import { Failure } from '../../src/record/failure.js'
 import { jsonText } from '../../src/record/json-writer.js'
+import { ValueChooser } from '../../src/sinks/kafka/value.js'
 import { avroDecoder } from '../../src/stages/avro/decoder.js'
+import { avroOptions } from '../../src/stages/avro/options.js'
 import { compileAvro } from '../../src/stages/avro/schema.js'
 import { parse } from '../../src/stages/parse.js'
 import { AuthError } from '../../src/support/errors.js'
@@ -83,6 +86,23 @@ describe('values', () => {
     expect(decoded(type, bytes)).toBe(expected)
   })
 
+  const leaf = { type: 'enum', name: 'Leaf', symbols: ['A', 'valueOf'] }
+  test.each([
+    ['a namespace with a dash', { ...record('R', { a: leaf, b: 'my-db.1.Leaf' }), namespace: 'my-db.1' }],
+    ['a full name beside a namespace', { ...record('x.R', { a: leaf, b: 'x.Leaf' }), namespace: 'ignored' }],
+    ['a name in no namespace', record('x.R', { a: { ...leaf, namespace: '' }, b: 'Leaf' })],
+    ['a name given as an object', record('x.R', { a: leaf, b: { type: 'Leaf' } })],
+    ['other letters and free aliases', { ...record('Größe', { a: leaf, b: 'Leaf' }), aliases: ['old-name'] }],
+  ])('a schema may have %s', (_what, schema) => {
+    expect(compileAvro(schema)(hex('0002'), 0)).toEqual({ a: 'A', b: 'valueOf' })
+  })
+
+  test('fields keep their names, which must differ', () => {
+    const schema = record('R', { größe: 'int', 'a-b': 'int', 'a.b': 'int' })
+    expect(compileAvro(schema)(hex('020406'), 0)).toEqual({ größe: 1, 'a-b': 2, 'a.b': 3 })
+    expect(() => compileAvro({ ...schema, fields: [schema.fields[0], schema.fields[0]] })).toThrow(/duplicate field/)
+  })
+
   test('what avsc writes is read back, and damaged bytes never throw', () => {
     const schema = record('R', {
       text: ['null', 'string'],
@@ -121,25 +141,30 @@ test('a fixed schema is read from its file', async () => {
 
 describe('a registry', () => {
   const framed = (id, body = '02') => hex(`00${id.toString(16).padStart(8, '0')}${body}`)
-  const entry = (schema, ...subjects) => ({
+  const entry = (schema, references = {}) => ({
     schema: JSON.stringify(schema),
-    references: subjects.map((subject) => ({ subject, version: 1 })),
+    references: Object.entries(references).map(([name, [subject, version]]) => ({ name, subject, version })),
   })
   const ENTRIES = {
     '/schemas/ids/1': entry(record('R', { n: 'int' })),
-    '/schemas/ids/2': entry(record('Top', { a: 'Mid', b: 'Leaf' }), 'a/mid', 'leaf'),
+    '/schemas/ids/2': entry(record('Top', { a: 'Mid', b: 'Leaf' }), { Mid: ['a/mid', 1], Leaf: ['leaf', 1] }),
     '/schemas/ids/3': { schema: 'syntax = "proto3";', schemaType: 'PROTOBUF' },
-    '/subjects/a%2Fmid/versions/1': entry(record('Mid', { leaf: 'Leaf' }), 'leaf'),
+    '/schemas/ids/4': entry(['Leaf', 'Twig'], { Leaf: ['leaf', 1], Twig: ['leaf', 2] }),
+    '/schemas/ids/5': entry(record('R', { m: 'int' })),
+    '/subjects/a%2Fmid/versions/1': entry(record('Mid', { leaf: 'Leaf' }), { Leaf: ['leaf', 1] }),
     '/subjects/leaf/versions/1': entry(record('Leaf', { n: 'int' })),
+    '/subjects/leaf/versions/2': entry(record('Twig', { m: 'int' })),
+    '/subjects/r/versions/latest': { id: 1, ...entry(record('R', { n: 'int' })) },
   }
 
   async function registry() {
-    const state = { asked: [], fault: undefined, url: '' }
+    const state = { asked: [], fault: undefined, faultAt: () => undefined, url: '' }
     const server = createServer(({ url, headers }, response) => {
       state.asked.push(url)
       if (state.fault === 'hang') return
       const found = ENTRIES[url.split('?')[0]]
-      if (state.fault) response.writeHead(state.fault).end('<html>')
+      const fault = state.fault ?? state.faultAt(url)
+      if (fault) response.writeHead(fault).end('<html>')
       else if (headers.authorization !== `Basic ${btoa('user:pass')}`) response.writeHead(401).end()
       else if (state.visible && url === '/subjects') response.end(JSON.stringify(state.visible))
       else if (state.visible && !found) response.writeHead(403).end('{"error_code":40301}')
@@ -176,13 +201,68 @@ describe('a registry', () => {
     expect(asked).toHaveLength(6)
   })
 
-  test.each([503, 404, 200, 'hang'])('that answers %s pauses the source, and nothing is quarantined', async (fault) => {
+  test('gives each name its own reference, though two are versions of one subject', async () => {
+    const { url } = await registry()
+    expect((await run({ registry: { url, ...login } }, [framed(4, '0202')]).done).docs).toEqual([{ m: 1 }])
+  })
+
+  test.each([
+    [500, 'it answered 500'],
+    [503, 'it answered 503'],
+    [404, 'it answered 404, and not as a registry does; check its url'],
+    [200, 'it answered 200, and not as a registry does; check its url'],
+    ['hang', 'it did not answer in time'],
+  ])('that answers %s pauses the source, and nothing is quarantined', async (fault, reason) => {
     const state = await registry()
     state.fault = fault
     const { source, done } = run({ registry: { url: state.url, ...login, timeout: 300 } }, [framed(1)])
-    await until(() => source.ledger.health.outages.size > 0)
+    await until(() => source.ledger.health.outages.get('the schema registry')?.reason === reason)
     state.fault = undefined
     expect((await done).totals).toMatchObject({ delivered: 1, quarantined: 0 })
+  })
+
+  test.each([
+    ['after another was served', [1, 7, 1, 7], undefined],
+    ['as the first record', [7, 1, 7, 1], ['r']],
+  ])('that fails on one id, met %s, has only its records quarantined', async (_when, ids, visible) => {
+    const state = Object.assign(await registry(), { visible, faultAt: (url) => url === '/schemas/ids/7' && 500 })
+    const payloads = ids.map((id) => framed(id))
+    const { docs, letters } = await run({ registry: { url: state.url, ...login } }, payloads, 1).done
+    expect(docs).toHaveLength(2)
+    expect(letters.map(({ code }) => code)).toEqual(['SchemaUnavailable', 'SchemaUnavailable'])
+  })
+
+  test.each([
+    ['lists subjects and serves no schema', (url) => url.startsWith('/schemas') && 500],
+    ['is down behind a cache', (url) => url === '/schemas/ids/4' && 502],
+  ])('that %s is an outage', async (_what, faultAt) => {
+    const state = Object.assign(await registry(), { visible: ['r'], faultAt })
+    const { source, done } = run({ registry: { url: state.url, ...login } }, [framed(4, '0002')])
+    await until(() => source.ledger.health.outages.size > 0)
+    state.faultAt = () => undefined
+    expect((await done).totals).toMatchObject({ delivered: 1, quarantined: 0 })
+  })
+
+  test('that fails every other request quarantines nothing', async () => {
+    const state = await registry()
+    state.faultAt = () => state.asked.length % 2 === 0 && 500
+    const { totals } = await run({ registry: { url: state.url, ...login } }, [framed(1), framed(5)], 1).done
+    expect(totals).toMatchObject({ delivered: 2, quarantined: 0 })
+  })
+
+  test('that has lost a schema since its record was read does not make a Kafka sink write JSON', async () => {
+    const [first, second] = [await registry(), await registry()]
+    Object.assign(second, { visible: ['r'], faultAt: (url) => url === '/schemas/ids/4' && 500 })
+    const values = new ValueChooser('auto', avroOptions.parse({ registry: { url: second.url, ...login } }))
+    const chosen = []
+    const write = async (records, signal) => {
+      await values.prepare(records, signal)
+      chosen.push(...records.map((record) => values.valueOf(record)))
+    }
+    const source = new ListSource([framed(1), framed(4, '0002')], { format: 'avro' })
+    const stage = parse({ avro: { registry: { url: first.url, ...login } } })
+    await startTopology(source, [stage], customSink({ name: 'chooser', write })).done
+    expect(chosen).toMatchObject([framed(1), { code: 'SchemaUnavailable' }])
   })
 
   test('with access rules denies an unknown id, which stops the run only if the account may read nothing', async () => {

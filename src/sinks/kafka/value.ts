@@ -37,16 +37,20 @@ export class ValueChooser {
     out.length = 0
     const failure = writeJson(out, record.doc)
     if (failure !== undefined) return failure
-    if (this.mode === 'auto' && original !== null && this.isUnchanged(record, original)) return original
+    if (this.mode === 'auto' && original !== null) {
+      // Stages leave no mark, so the original is parsed again to compare the two.
+      const parsed = this.parse(record, original)
+      // Its schema has gone from the registry since it was read. Taking that for a change would put JSON among Avro.
+      if (parsed instanceof Failure && record.receipt.origin.format === 'avro') return parsed
+      if (parsed !== undefined && !(parsed instanceof Failure) && this.isWritten(parsed)) return original
+    }
     return Buffer.from(out.written())
   }
 
-  /** Stages leave no mark, so the original is parsed again and written after the document, to compare the two. */
-  private isUnchanged(record: IngestRecord, original: Buffer): boolean {
+  /** Whether `out` holds the JSON of this value. */
+  private isWritten(parsed: Value): boolean {
     const { out } = this
     const { length } = out
-    const parsed = this.parse(record, original)
-    if (parsed === undefined || parsed instanceof Failure) return false
     const isSame =
       writeJson(out, parsed) === undefined && out.bytes.compare(out.bytes, 0, length, length, out.length) === 0
     out.length = length
