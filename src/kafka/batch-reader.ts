@@ -56,7 +56,7 @@ function rowsOf(batch: Buffer, data: Buffer, from: number): number[] {
     const keyAt = fields.at - Math.max(0, keyLength)
     const valueLength = fields.skip()
     const valueAt = fields.at - Math.max(0, valueLength)
-    for (let headerFields = 2 * fields.varint(); headerFields > 0; headerFields--) fields.skip()
+    fields.skipHeaders(fields.varint())
     if (fields.at !== fields.end) throw new RangeError('a record has bytes left over')
     if (offset >= from)
       rows.push(
@@ -73,7 +73,10 @@ function rowsOf(batch: Buffer, data: Buffer, from: number): number[] {
   return rows
 }
 
-/** Reads what one fetch brought for one partition. It unpacks one batch at a time, as the messages are asked for. */
+/**
+ * Reads what one fetch brought for one partition. It unpacks one batch at a time, as the messages are asked for.
+ * kafkajs's reader shows some aborted records, and fails the whole fetch for one damaged batch.
+ */
 export class BatchReader {
   /** The offset at which the next fetch starts. */
   readonly end: number

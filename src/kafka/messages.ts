@@ -16,6 +16,13 @@ export const VALUE_LENGTH = 5
 export const END = 6
 export const ROW = 7
 
+/** A header can be two bytes on the wire and a hundred times that as objects. */
+export const MAX_HEADERS = 10_000
+/** Holds the wire form of the headers of a message that has too many. */
+const PACKED_HEADERS = 'x-lazaret-headers'
+/** The last ones are not packed, because the last of a name is the one that counts. */
+const UNPACKED_HEADERS = 100
+
 const NO_HEADERS: readonly Header[] = []
 
 /** Reads the zigzag varints and sized fields of records. It throws where a field would pass `end`. */
@@ -54,12 +61,22 @@ export class FieldReader {
     return length < 0 ? null : this.data.subarray(this.at - length, this.at)
   }
 
-  /** In their order, with repeats and null values. */
-  headers(): readonly Header[] {
-    const count = this.varint()
+  skipHeaders(count: number): void {
+    for (let fields = 2 * count; fields > 0; fields--) this.skip()
+  }
+
+  /** In their order, with repeats and null values. Of more than `most`, all but the last few are packed into one. */
+  headers(most: number): readonly Header[] {
+    let count = this.varint()
     if (count <= 0) return NO_HEADERS
     const headers: Header[] = []
-    for (let i = 0; i < count; i++) headers.push([this.bytes()?.toString() ?? '', this.bytes()])
+    if (count > most) {
+      const start = this.at
+      this.skipHeaders(count - UNPACKED_HEADERS)
+      headers.push([PACKED_HEADERS, this.data.subarray(start, this.at)])
+      count = UNPACKED_HEADERS
+    }
+    for (; count > 0; count--) headers.push([this.bytes()?.toString() ?? '', this.bytes()])
     return headers
   }
 }
@@ -95,15 +112,17 @@ export class Messages {
     return this.rows[slot * ROW + VALUE_LENGTH]! < 0
   }
 
-  headers(slot: number): readonly Header[] {
-    const { rows } = this
-    const row = slot * ROW
-    const at = rows[row + VALUE_AT]! + Math.max(0, rows[row + VALUE_LENGTH]!)
-    return new FieldReader(this.data, at, rows[row + END]!).headers()
+  headers(slot: number, most: number = MAX_HEADERS): readonly Header[] {
+    return this.headerReader(slot).headers(most)
   }
 
-  message(slot: number): Message {
-    return { key: this.key(slot), value: this.value(slot), headers: this.headers(slot) }
+  hasTooManyHeaders(slot: number): boolean {
+    const isLong = this.rows[slot * ROW + END]! - this.headersAt(slot) > MAX_HEADERS
+    return isLong && this.headerReader(slot).varint() > MAX_HEADERS
+  }
+
+  message(slot: number, mostHeaders?: number): Message {
+    return { key: this.key(slot), value: this.value(slot), headers: this.headers(slot, mostHeaders) }
   }
 
   filter(keep: (slot: number) => boolean): Messages {
@@ -111,6 +130,14 @@ export class Messages {
       this.data,
       this.rows.filter((_, at) => keep(Math.floor(at / ROW))),
     )
+  }
+
+  private headersAt(slot: number): number {
+    return this.rows[slot * ROW + VALUE_AT]! + Math.max(0, this.rows[slot * ROW + VALUE_LENGTH]!)
+  }
+
+  private headerReader(slot: number): FieldReader {
+    return new FieldReader(this.data, this.headersAt(slot), this.rows[slot * ROW + END]!)
   }
 
   private field(column: number): Buffer | null {

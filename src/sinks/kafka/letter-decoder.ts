@@ -5,7 +5,7 @@ import type { Cluster, TopicPartition } from '../../kafka/cluster.js'
 import { CODE, refusalCode } from '../../kafka/errors.js'
 import { fetchFrom } from '../../kafka/fetch.js'
 import type { Message } from '../../kafka/messages.js'
-import { joined, letterOfMessage, type Parts, partsOf, sliceToken } from './letter-format.js'
+import { joined, letterOfMessage, MAX_LETTER_HEADERS, type Parts, partsOf, sliceToken } from './letter-format.js'
 
 /** Reads back from the first slice to the head, which is at `end`. */
 async function reassemble(
@@ -50,7 +50,7 @@ export async function lettersIn(
     return [unreadable({ key: null, value: content.bytes, headers: [] }, content.offset, 0)]
   const letters: StoredLetter[] = []
   for (let slot = 0; slot < content.size; slot++) {
-    const message = content.message(slot)
+    const message = content.message(slot, MAX_LETTER_HEADERS)
     let letter = letterOfMessage(message)
     if (letter === undefined) {
       if (sliceToken(message) !== undefined) continue

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto'
 import { decodeMetadata, encodeMetadata } from '../../dead-letters/codec.js'
 import type { StoredLetter } from '../../governance/protection.js'
 import { messageSize, writeMessage } from '../../kafka/batch-writer.js'
-import { FieldReader, lastHeader, type Message } from '../../kafka/messages.js'
+import { FieldReader, lastHeader, MAX_HEADERS, type Message } from '../../kafka/messages.js'
 import { ByteWriter } from '../../record/byte-writer.js'
 import type { Header } from '../../record/origin.js'
 
@@ -41,6 +41,9 @@ const SUMMARY: Record<string, (letter: StoredLetter) => string | undefined> = {
 }
 
 const ADDED = new Set([MARK, METADATA, PART, PARTS, ...Object.keys(SUMMARY)])
+
+/** A record at the limit still opens with the headers that its letter adds. */
+export const MAX_LETTER_HEADERS = MAX_HEADERS + ADDED.size
 
 /** Less what a trip through a dead-letter topic added. */
 function ownHeaders(headers: readonly Header[]): readonly Header[] {
@@ -115,7 +118,7 @@ export function joined(slices: readonly Buffer[]): Message | undefined {
   const bytes = Buffer.concat(slices)
   const fields = new FieldReader(bytes, 0, bytes.length)
   try {
-    return { key: fields.bytes(), value: fields.bytes(), headers: fields.headers() }
+    return { key: fields.bytes(), value: fields.bytes(), headers: fields.headers(MAX_LETTER_HEADERS) }
   } catch {
     return undefined
   }

@@ -114,6 +114,14 @@ export class KafkaOrigin implements Origin {
     return this.messages.headers(slot)
   }
 
+  /** The slots of the records that have too many headers. */
+  crowded(): Set<number> | undefined {
+    let slots: Set<number> | undefined
+    for (let slot = 0; slot < this.size; slot++)
+      if (this.messages.hasTooManyHeaders(slot)) slots = (slots ?? new Set<number>()).add(slot)
+    return slots
+  }
+
   /** A tombstone with no key names nothing to delete, so it is quarantined. */
   requested(slot: number): Requested | undefined {
     const key = this.deletesBy && this.messages.isTombstone(slot) ? this.key(slot) : null

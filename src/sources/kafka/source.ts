@@ -7,7 +7,7 @@ import { Source, type SourceReadings } from '../../flow/source.js'
 import { Undecodable } from '../../kafka/batch-reader.js'
 import { Cluster, partitionName } from '../../kafka/cluster.js'
 import { type Claim, Consumer } from '../../kafka/consumer.js'
-import type { Messages } from '../../kafka/messages.js'
+import { MAX_HEADERS, type Messages } from '../../kafka/messages.js'
 import { EvidenceOrigin } from '../../record/evidence.js'
 import { invalid } from '../../record/failure.js'
 import { IngestRecord } from '../../record/record.js'
@@ -24,6 +24,10 @@ export type KafkaSourceOptions = z.input<typeof settingsSchema>
 const UNDECODABLE_RETRY_MILLIS = 10_000
 /** Stages can work through all that has been fetched without a pause, and heartbeats need the event loop. */
 const TURN_MILLIS = 20
+
+function refuse(record: IngestRecord, code: string, message: string): void {
+  record.receipt.quarantine(record, Object.assign(invalid(code, message), { stage: 'source' }))
+}
 
 class PartitionLane extends Lane<number> {
   private isStopped = false
@@ -103,6 +107,14 @@ class KafkaSource extends Source {
     }
   }
 
+  protected override prepare(batch: Batch): void {
+    const { records } = batch
+    const crowded = (records[0]!.receipt.origin as KafkaOrigin).crowded()
+    if (crowded === undefined) return
+    for (const slot of crowded) refuse(records[slot]!, 'TooManyHeaders', `the record has over ${MAX_HEADERS} headers`)
+    batch.records = records.filter(({ slot }) => !crowded.has(slot))
+  }
+
   protected override async close(): Promise<void> {
     await this.consumer?.close()
   }
@@ -175,9 +187,8 @@ class KafkaSource extends Source {
     }
     const receipt = this.ledger.open(EvidenceOrigin.of([evidence]))
     lane.add(receipt, next)
-    const failure = invalid('UndecodableBatch', `offsets [${offset}] to [${next - 1}] cannot be decoded: ${reason}`)
-    failure.stage = 'source'
-    receipt.quarantine(new IngestRecord(receipt, 0), failure)
+    const problem = `offsets [${offset}] to [${next - 1}] cannot be decoded: ${reason}`
+    refuse(new IngestRecord(receipt, 0), 'UndecodableBatch', problem)
   }
 }
 

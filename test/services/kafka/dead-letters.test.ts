@@ -9,7 +9,7 @@ import { kafkaDeadLetters } from '../../../src/sinks/kafka/dead-letters.js'
 import { kafkaSource } from '../../../src/sources/kafka/source.js'
 import { parse } from '../../../src/stages/parse.js'
 import { until } from '../../support/cli.js'
-import { KEEP_FOR_EVER, kafkaAt, uniqueName } from '../../support/kafka.js'
+import { KEEP_FOR_EVER, kafkaAt, numbered, uniqueName } from '../../support/kafka.js'
 import { recordingLog } from '../../support/topology.js'
 
 /** Quarantines `count` records of a topic: what does not parse at the edge, and the rest at the sink. */
@@ -134,6 +134,27 @@ test.each([1_048_588, 20_000, 1000])('keeps a record whole in a topic that takes
   expect(letters.map(({ key }) => key.toString()).sort()).toEqual(['k0', 'k1', 'k2'])
   const kept = letters.find(({ source }) => source.offset === '1')
   expect([kept.payload.equals(large), kept.headers[0][1].equals(header), kept.headers.length]).toEqual([true, true, 1])
+})
+
+test('quarantines a record with millions of headers, with their bytes, and not one at the limit', async () => {
+  const kafka = kafkaAt()
+  const topic = await kafka.topic({ settings: { 'max.message.bytes': 2 ** 23 } })
+  const last = ['tenant', Buffer.from('acme')]
+  const counts = [1, 2_000_000, 10_000, 10_001]
+  const headersOf = (count) => [...Array(count - 1).fill(['', null]), last]
+  await kafka.write(topic, numbered(4), (i) => ({ key: `k${i}`, headers: headersOf(counts[i]) }))
+  const run = kafka.consume(topic)
+  expect((await run.finish(4)).docs).toEqual([{ n: 0 }, { n: 2 }])
+  expect(await kafka.committed(run.group, topic)).toEqual([4])
+  await quarantine(kafka, topic, 4, {}, { tenant_field: '_kafka.headers.tenant' })
+  const letters = await catchUp(readerOf(kafka, `${topic}.dlq`))
+  const [, crowded, atLimit, over] = letters.sort((a, b) => a.source.offset - b.source.offset)
+  expect([crowded.code, atLimit.code, over.code]).toEqual(['TooManyHeaders', 'Refused', 'TooManyHeaders'])
+  expect(atLimit.headers).toEqual(headersOf(10_000))
+  expect(crowded).toMatchObject({ key: Buffer.from('k1'), payload: Buffer.from('{"n":1}'), tenant: 'acme' })
+  const [[name, packed], ...rest] = crowded.headers
+  expect([name, rest]).toEqual(['x-lazaret-headers', headersOf(100)])
+  expect(packed.equals(Buffer.alloc(2 * (2_000_000 - 100), '0001', 'hex'))).toBe(true)
 })
 
 test("the reader keeps another producer's message, and resumes at a batch that was not taken", async () => {
