@@ -47,6 +47,7 @@ export function writeMessage(out: ByteWriter, { key, value, headers }: Message):
   }
 }
 
+/** kafkajs's encoder takes headers as an object, which loses their order, and throws on a null one. */
 export function encodeBatch(
   messages: readonly Message[],
   stamp: Stamp,

@@ -4,14 +4,10 @@ import { Connection, type Overrides, secureContextOf } from './connection.js'
 import { check, isDenial } from './errors.js'
 import type { Api } from './kafkajs.js'
 import { type Address, addressOf, type ConnectionOptions } from './options.js'
-
-export interface TopicPartition {
-  readonly topic: string
-  readonly partition: number
-}
+import { groupBy, partitionName, type TopicPartition } from './partitions.js'
 
 /** A broker answers one request at a time on a connection, so requests that wait get connections of their own. */
-export type Channel = 'control' | 'group' | 'data'
+type Channel = 'control' | 'group' | 'data'
 
 interface Metadata {
   clusterId: string | null
@@ -24,35 +20,12 @@ interface Metadata {
   }[]
 }
 
-export const NO_LEADER = -1
-
-export function partitionName({ topic, partition }: TopicPartition): string {
-  return `${topic}:${partition}`
-}
-
-export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    const group = groups.get(key)
-    if (group === undefined) groups.set(key, [item])
-    else group.push(item)
-  }
-  return groups
-}
-
-/** Partitions as requests list them: under their topics. */
-export function byTopic<Item extends TopicPartition, Entry>(
-  items: Iterable<Item>,
-  entryOf: (item: Item) => Entry,
-): { topic: string; partitions: Entry[] }[] {
-  return [...groupBy(items, ({ topic }) => topic)].map(([topic, all]) => ({ topic, partitions: all.map(entryOf) }))
-}
+const NO_LEADER = -1
 
 /** The brokers of one cluster, and which of them leads each partition. Nothing here retries. */
 export class Cluster {
   id = ''
-  controller = NO_LEADER
+  controller: Address | undefined
   brokers = new Map<number, Address>()
   private readonly leaders = new Map<string, number[]>()
   private readonly connections = new Map<string, Connection>()
@@ -69,8 +42,8 @@ export class Cluster {
     const metadata = await this.askAny<Metadata>('Metadata', { topics, allowAutoTopicCreation: create })
     if (metadata.brokers.length === 0) throw new Error('no broker has joined the cluster')
     this.id = metadata.clusterId ?? ''
-    this.controller = metadata.controllerId
     this.brokers = new Map(metadata.brokers.map((broker) => [broker.nodeId, broker]))
+    this.controller = this.brokers.get(metadata.controllerId)
     for (const { topic, topicErrorCode, partitionMetadata } of metadata.topicMetadata) {
       if (isDenial(topicErrorCode)) check(topicErrorCode, `use topic ${topic}`)
       const leaders = new Array<number>(partitionMetadata.length)
@@ -88,16 +61,27 @@ export class Cluster {
     return this.leaders.get(topic)?.[partition] ?? NO_LEADER
   }
 
+  /** `places` have one leader. */
+  async askLeader<Response>(
+    places: readonly TopicPartition[],
+    channel: Channel,
+    api: Api,
+    fields: object,
+    overrides?: Overrides,
+  ): Promise<Response> {
+    const leader = this.brokers.get(this.leaderOf(places[0]!))
+    if (leader === undefined) throw new Error(`${partitionName(places[0]!)} has no leader`)
+    return this.ask(leader, channel, api, fields, overrides)
+  }
+
   async ask<Response>(
-    broker: number | Address,
+    address: Address,
     channel: Channel,
     api: Api,
     fields: object,
     overrides?: Overrides,
   ): Promise<Response> {
     if (this.isClosed) throw new Error('the client is closed')
-    const address = typeof broker === 'number' ? this.brokers.get(broker) : broker
-    if (address === undefined) throw new Error('a partition has no leader')
     const key = `${channel} ${address.host} ${address.port}`
     if (!this.connections.get(key)?.isOpen)
       this.connections.set(key, new Connection(address, this.options, this.secureContext))

@@ -9,7 +9,7 @@ const snappy = lazyPackage<{ compress(bytes: Buffer): Buffer; uncompress(bytes: 
   'snappyjs',
 )
 
-/** In the order of their numbers in a batch's attributes. */
+/** kafkajs has only gzip, with no limit on what it unpacks. These are in the order of their numbers in a batch's attributes. */
 export const CODECS = ['none', 'gzip', 'snappy', 'lz4', 'zstd'] as const
 
 export type Compression = Exclude<(typeof CODECS)[number], 'zstd'>
@@ -19,6 +19,8 @@ export const MAX_UNPACKED_BYTES = 256 * 2 ** 20
 
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1')
 const XERIAL_HEADER_BYTES = 16
+
+const LZ4 = { HEADER_BYTES: 7, CONTENT_SIZE: 0x08, BLOCK_CHECKSUMS: 0x10, SIZE_MASK: 0x7fffffff, BEST_RATIO: 255 }
 
 /** Java clients frame their snappy blocks, and the others write one bare block. */
 function unsnappy(bytes: Buffer): Buffer {
@@ -33,6 +35,21 @@ function unsnappy(bytes: Buffer): Buffer {
     at = end
   }
   return Buffer.concat(blocks)
+}
+
+/** The library takes no limit, so the headers of the frame's blocks are added up first. */
+function unlz4(frame: Buffer): Buffer {
+  const flags = frame.readUInt8(4)
+  const blockLimit = 2 ** (8 + 2 * (frame.readUInt8(5) >> 4))
+  const checksumBytes = flags & LZ4.BLOCK_CHECKSUMS ? 4 : 0
+  let at = LZ4.HEADER_BYTES + (flags & LZ4.CONTENT_SIZE ? 8 : 0)
+  for (let room = MAX_UNPACKED_BYTES; frame.readUInt32LE(at) !== 0; ) {
+    const size = frame.readUInt32LE(at) & LZ4.SIZE_MASK
+    room -= Math.min(blockLimit, size * LZ4.BEST_RATIO)
+    if (room < 0) throw new RangeError('too large')
+    at += 4 + size + checksumBytes
+  }
+  return lz4().decompressFrameSync(frame)
 }
 
 function unzstd(bytes: Buffer): Buffer {
@@ -56,8 +73,7 @@ export function decompress(codec: number, bytes: Buffer): Buffer {
     case 'snappy':
       return unsnappy(bytes)
     case 'lz4':
-      // The format cannot unpack to more than 255 times its size.
-      return lz4().decompressFrameSync(bytes)
+      return unlz4(bytes)
     case 'zstd':
       return unzstd(bytes)
     default:

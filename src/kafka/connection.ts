@@ -17,12 +17,22 @@ const ignore = (): void => {}
 /** What kafkajs logs can hold records, and each of its failures is also thrown. */
 const silent = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silent }
 
+/** Node would take a Java truststore for a list of no authorities, and blame the broker's certificate. */
+function readPem(path: string): Buffer {
+  const bytes = readFileSync(path)
+  if (!bytes.includes('-----BEGIN ')) throw new Error(`${path} is not PEM`)
+  return bytes
+}
+
 export function secureContextOf({ tls: settings }: ConnectionOptions): SecureContext | undefined {
   if (!settings) return undefined
   const { ca, certificate, key } = settings === true ? ({} as Record<string, undefined>) : settings
-  const read = (path: string | undefined): Buffer | undefined => (path === undefined ? undefined : readFileSync(path))
   try {
-    return tls().createSecureContext({ ca: read(ca), cert: read(certificate), key: read(key) })
+    return tls().createSecureContext({
+      ca: ca && readPem(ca),
+      cert: certificate && readPem(certificate),
+      key: key && readPem(key),
+    })
   } catch (error) {
     throw new ConfigError(`cannot load the certificates (${messageOf(error)}); give the paths of PEM files`, ['tls'])
   }
@@ -86,6 +96,8 @@ export class Connection {
       if (version !== undefined && version > (versions[apiKey]?.maxVersion ?? -1)) return undefined as Response
       const exchange = lookup(versions)(kafkajs.apiKeys()[api], requests[api])(fields)
       const { request, response } = exchange
+      // With kafkajs's fixed 10 s, a shorter session logs in before each request, and brokers allow that once a second.
+      this.raw.reauthenticationThreshold = Math.floor(this.raw.sessionLifetime.toNumber() / 4)
       return (await this.raw.send({
         ...exchange,
         request: { ...request, apiKey, apiVersion: version ?? request.apiVersion, encode: encode ?? request.encode },
@@ -120,7 +132,8 @@ export class Connection {
 
   private explain(error: unknown): Error {
     const broker = `${this.address.host}:${this.address.port}`
-    const message = messageOf(error)
+    // A name with several addresses fails with a code and no message.
+    const message = messageOf(error).replace(/: $/, `: ${codeOf(error)}`)
     const { name, type } = error as { name: string; type?: string }
     // kafkajs also calls it a SASL failure when the broker goes away in the middle of the exchange.
     const wasCut = /Closed connection|Connection error|Not connected|timed out/.test(message)

@@ -3,11 +3,12 @@ import { FatalError, messageOf } from '../support/errors.js'
 import { backoff, type Health } from '../support/health.js'
 import type { Logger } from '../support/log.js'
 import type { Stretch } from './batch-reader.js'
-import { type Cluster, partitionName, type TopicPartition } from './cluster.js'
+import type { Cluster } from './cluster.js'
 import { CODE, isOneOf, refusalCode } from './errors.js'
 import { Cursor, Fetcher } from './fetcher.js'
 import { Group } from './group.js'
 import { type Moment, offsetsAt } from './offsets.js'
+import { partitionName, type TopicPartition } from './partitions.js'
 import { Subscription } from './subscription.js'
 import { Trouble } from './trouble.js'
 
@@ -36,7 +37,7 @@ export class Claim<Work extends Progress> extends Cursor {
   }
 }
 
-export interface ConsumerOptions<Work> {
+interface ConsumerOptions<Work> {
   cluster: Cluster
   group: string
   topics: string[]
@@ -56,7 +57,7 @@ const SURVEY_MILLIS = 5000
 const HANDOVER_MILLIS = 3000
 const CLOSE_MILLIS = 5000
 
-/** A member of a group. Heartbeats and commits run in their own loop, so nothing done with a record can delay them. */
+/** A member of a group. Heartbeats and commits have their own loop, where kafkajs's wait for the work on records. */
 export class Consumer<Work extends Progress> {
   /** Changes of the group since this member first joined it. */
   rebalances = 0
@@ -81,7 +82,7 @@ export class Consumer<Work extends Progress> {
     const { cluster, log, health, onFatal } = options
     this.group = new Group(cluster, options.group)
     this.subscription = new Subscription(cluster, options.topics)
-    this.trouble = new Trouble(health, 'Kafka')
+    this.trouble = new Trouble(health)
     this.fetcher = new Fetcher({ cluster, log, trouble: this.trouble, onFatal, onArrival: () => this.wake() })
     this.running = this.run().catch(onFatal)
   }

@@ -1,7 +1,8 @@
 import { type AbortedTransaction, BatchReader } from './batch-reader.js'
-import { byTopic, type Cluster, type TopicPartition } from './cluster.js'
+import type { Cluster } from './cluster.js'
 import { check } from './errors.js'
 import { kafkajs } from './kafkajs.js'
+import type { TopicPartition } from './partitions.js'
 
 export const READ_COMMITTED = 1
 
@@ -17,9 +18,10 @@ export interface Fetched extends TopicPartition {
   bytes: Buffer
 }
 
+/** kafkajs's own also decodes the records, and throws for all partitions if one batch is damaged. */
 function decode(response: Buffer, version: number): { errorCode: number; partitions: Fetched[] } {
   const input = new (kafkajs.Decoder())(response)
-  const int64 = (): number => Number(input.readInt64().toString())
+  const int64 = (): number => Number(input.readInt64())
   const readPartition = (topic: string): Fetched => {
     const partition = input.readInt32()
     const errorCode = input.readInt16()
@@ -41,20 +43,19 @@ function decode(response: Buffer, version: number): { errorCode: number; partiti
   return { ...throttle, errorCode, partitions: topics.flat() }
 }
 
-/** The broker fills the response in the order of `wanted`, and waits up to `waitMillis` for a first byte. */
+/** Their one leader fills the response in the order of `wanted`, and waits up to `waitMillis` for a first byte. */
 export async function fetchBatches(
   cluster: Cluster,
-  leader: number,
   wanted: readonly (TopicPartition & { offset: number })[],
   waitMillis: number,
 ): Promise<Fetched[]> {
-  const topics = byTopic(wanted, ({ partition, offset }) => ({
-    partition,
-    fetchOffset: offset,
-    maxBytes: PARTITION_BYTES,
+  // A topic may be listed more than once. Gathering its partitions would let a busy one keep the other topics waiting.
+  const topics = wanted.map(({ topic, partition, offset }) => ({
+    topic,
+    partitions: [{ partition, fetchOffset: offset, maxBytes: PARTITION_BYTES }],
   }))
-  const { errorCode, partitions } = await cluster.ask<ReturnType<typeof decode>>(
-    leader,
+  const { errorCode, partitions } = await cluster.askLeader<ReturnType<typeof decode>>(
+    wanted,
     waitMillis > 0 ? 'data' : 'control',
     'Fetch',
     { isolationLevel: READ_COMMITTED, maxWaitTime: waitMillis, minBytes: 1, maxBytes: FETCH_BYTES, topics },
@@ -67,7 +68,7 @@ export async function fetchBatches(
 /** One fetch from one partition, which does not wait for new messages. */
 export async function fetchFrom(cluster: Cluster, place: TopicPartition, offset: number): Promise<BatchReader> {
   const { topic, partition } = place
-  const [fetched] = await fetchBatches(cluster, cluster.leaderOf(place), [{ topic, partition, offset }], 0)
+  const [fetched] = await fetchBatches(cluster, [{ topic, partition, offset }], 0)
   check(fetched!.errorCode, `read topic ${topic}`)
   return new BatchReader(fetched!.bytes, offset, fetched!.aborted)
 }

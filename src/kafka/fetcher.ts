@@ -1,10 +1,11 @@
 import { FatalError } from '../support/errors.js'
 import type { Logger } from '../support/log.js'
 import { BatchReader, type Stretch } from './batch-reader.js'
-import { type Cluster, groupBy, partitionName, type TopicPartition } from './cluster.js'
+import type { Cluster } from './cluster.js'
 import { CODE, check } from './errors.js'
 import { FETCH_BYTES, type Fetched, fetchBatches } from './fetch.js'
 import { offsetsAt } from './offsets.js'
+import { groupBy, partitionName, type TopicPartition } from './partitions.js'
 import type { Trouble } from './trouble.js'
 
 const WAIT_MILLIS = 500
@@ -42,7 +43,7 @@ interface Arrival<Reading> {
   size: number
 }
 
-export interface FetcherContext {
+interface FetcherContext {
   cluster: Cluster
   log: Logger
   trouble: Trouble
@@ -124,7 +125,7 @@ export class Fetcher<Reading extends Cursor> {
     const isCurrent = (cursor: Reading): boolean => !this.isStopped && epochs.get(cursor) === cursor.epoch
     for (const cursor of cursors) cursor.isFetching = true
     try {
-      for (const fetched of await fetchBatches(this.context.cluster, leader, cursors, WAIT_MILLIS)) {
+      for (const fetched of await fetchBatches(this.context.cluster, cursors, WAIT_MILLIS)) {
         const cursor = this.cursors.get(partitionName(fetched))
         if (cursor === undefined || !isCurrent(cursor)) continue
         try {
@@ -144,7 +145,7 @@ export class Fetcher<Reading extends Cursor> {
   }
 
   private accept(cursor: Reading, { errorCode, end, bytes, aborted }: Fetched): void {
-    if (errorCode !== 0) check(errorCode, `read ${cursor.name} at offset ${cursor.offset}`)
+    check(errorCode, `read ${cursor.name} at offset ${cursor.offset}`)
     this.context.trouble.clear(cursor.name)
     cursor.restsUntil = 0
     cursor.start ??= cursor.offset

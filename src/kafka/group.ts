@@ -1,9 +1,10 @@
 import { ConfigError } from '../support/errors.js'
-import { byTopic, type Cluster, type TopicPartition } from './cluster.js'
+import type { Cluster } from './cluster.js'
 import { CODE, check } from './errors.js'
 import { type Api, kafkajs } from './kafkajs.js'
 import { type Offsets, type OffsetsResponse, offsetsIn } from './offsets.js'
 import type { Address } from './options.js'
+import { byTopic, type TopicPartition } from './partitions.js'
 
 interface Joined {
   errorCode: number

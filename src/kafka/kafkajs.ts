@@ -22,7 +22,7 @@ export interface Encoder {
 export interface Decoder {
   readInt16(): number
   readInt32(): number
-  readInt64(): { toString(): string }
+  readInt64(): bigint
   readString(): string
   readBytes(length?: number): Buffer | null
   readUVarInt(): number
@@ -42,8 +42,10 @@ export type Versions = Record<number, { minVersion: number; maxVersion: number }
 
 export interface RawConnection {
   readonly requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void }
+  /** How long the broker honours a login, or 0 for ever, and how long before its end kafkajs logs in again. */
+  readonly sessionLifetime: { toNumber(): number }
+  reauthenticationThreshold: number
   connect(): Promise<unknown>
-  isConnected(): boolean
   setVersions(versions: Versions): void
   setSupportAuthenticationProtocol(isSupported: boolean): void
   authenticate(): Promise<void>
@@ -87,9 +89,14 @@ interface Definition {
 
 const part = <Module>(path: string): (() => Module) => lazyPackage<Module>(`kafkajs/src/${path}`)
 
+const encoderClass = part<new () => Encoder>('protocol/encoder')
+
+export function encoder(): Encoder {
+  return new (encoderClass())()
+}
+
 export const kafkajs = {
   Connection: part<new (options: RawConnectionOptions) => RawConnection>('network/connection'),
-  Encoder: part<new () => Encoder>('protocol/encoder'),
   Decoder: part<new (bytes: Buffer) => Decoder>('protocol/decoder'),
   apiKeys: part<Record<Api, number>>('protocol/requests/apiKeys'),
   protocol: part<{

@@ -1,6 +1,7 @@
-import { byTopic, type Cluster, groupBy, partitionName, type TopicPartition } from './cluster.js'
+import type { Cluster } from './cluster.js'
 import { check } from './errors.js'
 import { READ_COMMITTED } from './fetch.js'
+import { byTopic, groupBy, partitionName, type TopicPartition } from './partitions.js'
 
 /** Offsets by `partitionName`. */
 export type Offsets = Map<string, number>
@@ -31,8 +32,8 @@ export async function offsetsAt(cluster: Cluster, places: readonly TopicPartitio
   const ends = typeof moment === 'number' ? await offsetsAt(cluster, places, 'latest') : []
   const timestamp = moment === 'earliest' ? -2 : moment === 'latest' ? -1 : moment
   const responses = await Promise.all(
-    [...groupBy(places, (place) => cluster.leaderOf(place))].map(([leader, led]) =>
-      cluster.ask<OffsetsResponse>(leader, 'control', 'ListOffsets', {
+    [...groupBy(places, (place) => cluster.leaderOf(place)).values()].map((led) =>
+      cluster.askLeader<OffsetsResponse>(led, 'control', 'ListOffsets', {
         isolationLevel: READ_COMMITTED,
         topics: byTopic(led, ({ partition }) => ({ partition, timestamp })),
       }),

@@ -1,7 +1,10 @@
 const SEED = 0x9747b28c
 const MULTIPLIER = 0x5bd1e995
 
-/** The murmur2 placement of Kafka's Java producer, so that a key lands where other producers put it. */
+/**
+ * The murmur2 placement of Kafka's Java producer, so that a key lands where other producers put it.
+ * kafkajs's gives the same, but its `BigInt` never wraps, so its time grows with the square of the key's length.
+ */
 export function partitionOfKey(key: Buffer, partitions: number): number {
   const whole = key.length & ~3
   let hash = SEED ^ key.length

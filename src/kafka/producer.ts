@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { FatalError } from '../support/errors.js'
 import { encodeBatch, messageSize, type Stamp } from './batch-writer.js'
-import { byTopic, type Cluster, groupBy, partitionName, type TopicPartition } from './cluster.js'
+import type { Cluster } from './cluster.js'
 import type { Compression } from './codecs.js'
 import { DEFAULT_TIMEOUT_MILLIS } from './connection.js'
 import { CODE, check, isOneOf, refusal } from './errors.js'
-import { type Encoder, kafkajs } from './kafkajs.js'
+import { type Encoder, encoder } from './kafkajs.js'
 import type { Message } from './messages.js'
 import { partitionOfKey } from './partitioner.js'
+import { byTopic, groupBy, partitionName, type TopicPartition } from './partitions.js'
 
 export interface Outgoing extends Message {
   topic: string
@@ -38,6 +39,8 @@ interface Produced {
 const ALL_REPLICAS = -1
 /** Under the default limit of a topic. */
 const BATCH_BYTES = 1_000_000
+/** A record's length, attributes, time and offset. */
+const RECORD_OVERHEAD_BYTES = 10
 /** A broker hangs up on a request of over 100 MB, and gives no reason. */
 const MAX_REQUEST_BYTES = 64 * 2 ** 20
 const METADATA_MILLIS = 60_000
@@ -45,7 +48,10 @@ const METADATA_MILLIS = 60_000
 const QUICK_RETRY_MILLIS = [50, 150, 400, 800]
 const NOT_IDEMPOTENT = { producerId: -1n, producerEpoch: -1 }
 
-/** An idempotent producer with `acks=all` and one batch at a time for each partition, which keeps their order. */
+/**
+ * An idempotent producer with `acks=all` and one batch at a time for each partition, which keeps their order.
+ * kafkajs's partitions its messages again on a retry, and can then report success for ones that it never sent.
+ */
 export class Producer {
   private identity: Omit<Stamp, 'sequence'> | undefined
   private readonly sequences = new Map<string, number>()
@@ -123,7 +129,7 @@ export class Producer {
       })
       if (ready.length === 0) return
       const byLeader = groupBy(ready, (queue) => this.cluster.leaderOf(queue))
-      const outcomes = await Promise.allSettled([...byLeader].map(([leader, led]) => this.produce(leader, led)))
+      const outcomes = await Promise.allSettled([...byLeader.values()].map((led) => this.produce(led)))
       for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason
     }
   }
@@ -148,7 +154,7 @@ export class Producer {
     for (let size = 0; until < queue.messages.length && messages.length < queue.most; until++) {
       const message = queue.messages[until]!
       if (message.receipt?.abandoned) continue
-      const more = messageSize(message) + 10
+      const more = messageSize(message) + RECORD_OVERHEAD_BYTES
       if (more > MAX_REQUEST_BYTES) message.refused = CODE.MESSAGE_TOO_LARGE
       else if (size > 0 && size + more > BATCH_BYTES) break
       else {
@@ -162,15 +168,20 @@ export class Producer {
     return { messages, until, bytes }
   }
 
-  private async produce(leader: number, queues: Queue[]): Promise<void> {
+  private async produce(queues: Queue[]): Promise<void> {
     const timeout = this.cluster.options.timeout ?? DEFAULT_TIMEOUT_MILLIS
-    const body = (): Encoder => new (kafkajs.Encoder())()
-    const topics = byTopic(queues, ({ partition, batch }) => body().writeInt32(partition).writeBytes(batch!.bytes)).map(
-      ({ topic, partitions }) => body().writeString(topic).writeArray(partitions),
-    )
+    const topics = byTopic(queues, ({ partition, batch }) =>
+      encoder().writeInt32(partition).writeBytes(batch!.bytes),
+    ).map(({ topic, partitions }) => encoder().writeString(topic).writeArray(partitions))
     const encode = async (): Promise<Encoder> =>
-      body().writeString(null).writeInt16(ALL_REPLICAS).writeInt32(timeout).writeArray(topics)
-    const response = await this.cluster.ask<Produced>(leader, 'data', 'Produce', { acks: ALL_REPLICAS }, { encode })
+      encoder().writeString(null).writeInt16(ALL_REPLICAS).writeInt32(timeout).writeArray(topics)
+    const response = await this.cluster.askLeader<Produced>(
+      queues,
+      'data',
+      'Produce',
+      { acks: ALL_REPLICAS },
+      { encode },
+    )
     const byName = new Map(queues.map((queue) => [partitionName(queue), queue]))
     let failure: Error | undefined
     for (const { topicName: topic, partitions } of response.topics) {

@@ -1,7 +1,8 @@
 import type { Health } from '../support/health.js'
-import { type Cluster, partitionName, type TopicPartition } from './cluster.js'
+import type { Cluster } from './cluster.js'
 import type { Group } from './group.js'
 import { type Moment, type Offsets, offsetsAt } from './offsets.js'
+import { partitionName, type TopicPartition } from './partitions.js'
 import { topicIds } from './topic-ids.js'
 
 /** What is known of the topics that a consumer reads. */

@@ -1,5 +1,5 @@
 import type { Cluster } from './cluster.js'
-import { type Encoder, kafkajs } from './kafkajs.js'
+import { type Encoder, encoder, kafkajs } from './kafkajs.js'
 
 /** The first version of Metadata with topic ids, from Kafka 2.8. kafkajs stops at 6. */
 const VERSION = 10
@@ -7,7 +7,9 @@ const ID_BYTES = 16
 const NO_TAGS = 0
 
 function encode(topics: readonly string[]): Encoder {
-  const out = new (kafkajs.Encoder())().writeUVarInt(NO_TAGS).writeUVarInt(topics.length + 1)
+  const out = encoder()
+    .writeUVarInt(NO_TAGS)
+    .writeUVarInt(topics.length + 1)
   for (const topic of topics) out.writeBuffer(Buffer.alloc(ID_BYTES)).writeUVarIntString(topic).writeUVarInt(NO_TAGS)
   // Three flags, all off: to create topics, and to list the permissions on the cluster and on the topics.
   return out.writeBuffer(Buffer.alloc(3)).writeUVarInt(NO_TAGS)

@@ -1,6 +1,6 @@
 import type { Cluster } from './cluster.js'
 import { check, isDenial } from './errors.js'
-import { type Encoder, kafkajs } from './kafkajs.js'
+import { type Encoder, encoder } from './kafkajs.js'
 
 const TOPIC_RESOURCE = 2
 const CREATE_MILLIS = 10_000
@@ -23,6 +23,7 @@ export async function createTopic(
   partitions: number,
   settings: Record<string, string>,
 ): Promise<number> {
+  if (cluster.controller === undefined) throw new Error('the cluster has no controller')
   const configEntries = Object.entries(settings).map(([name, value]) => ({ name, value }))
   const replicationFactor = Math.min(REPLICAS, cluster.brokers.size)
   const { topicErrors } = await cluster.ask<{ topicErrors: { errorCode: number }[] }>(
@@ -59,13 +60,12 @@ export async function topicSettings(
 
 /** Says whether the brokers agreed. */
 export async function alterTopic(cluster: Cluster, topic: string, settings: Record<string, string>): Promise<boolean> {
-  const body = (): Encoder => new (kafkajs.Encoder())()
   const changes = Object.entries(settings).map(([name, value]) =>
-    body().writeString(name).writeInt8(SET).writeString(value),
+    encoder().writeString(name).writeInt8(SET).writeString(value),
   )
-  const resource = body().writeInt8(TOPIC_RESOURCE).writeString(topic).writeArray(changes)
+  const resource = encoder().writeInt8(TOPIC_RESOURCE).writeString(topic).writeArray(changes)
   // The last byte would ask for a dry run.
-  const encode = async (): Promise<Encoder> => body().writeArray([resource]).writeInt8(0)
+  const encode = async (): Promise<Encoder> => encoder().writeArray([resource]).writeInt8(0)
   const response = await cluster.askAny<{ resources: { errorCode: number }[] } | undefined>(
     'AlterConfigs',
     {},

@@ -5,10 +5,13 @@ import { unreadableLetter } from '../../src/dead-letters/codec.js'
 import { BATCH, checksumOf } from '../../src/kafka/batch-layout.js'
 import { BatchReader, Undecodable } from '../../src/kafka/batch-reader.js'
 import { encodeBatch } from '../../src/kafka/batch-writer.js'
+import { compress } from '../../src/kafka/codecs.js'
 import { assign } from '../../src/kafka/group.js'
 import { joined, letterOfMessage, messageOfLetter, sliced } from '../../src/sinks/kafka/letter-format.js'
 import { kafkaSourceOptions } from '../../src/sources/kafka/options.js'
 import { KafkaOrigin, PartitionIdentity } from '../../src/sources/kafka/origin.js'
+import { kafkaSource } from '../../src/sources/kafka/source.js'
+import { workspace } from '../support/cli.js'
 
 const SEED = { seed: 3, numRuns: 150 }
 const bytes = fc.option(fc.uint8Array({ maxLength: 200, size: 'max' }).map((array) => Buffer.from(array)))
@@ -84,10 +87,12 @@ test('no damage to a batch makes the reader throw, or lose the batch after it', 
   fc.assert(property, { ...SEED, numRuns: 1000 })
 })
 
-test('refuses a batch that unpacks past the limit', () => {
-  const header = batchOf([plain('')], { compression: 'gzip' }).subarray(0, BATCH.RECORDS)
-  const bomb = Buffer.concat([header, ...Array(300).fill(gzipSync(Buffer.alloc(2 ** 20)))])
-  const { content } = new BatchReader(resealed(bomb), 0).read(1)
+test.each([
+  ['gzip', () => Array(300).fill(gzipSync(Buffer.alloc(2 ** 20)))],
+  ['lz4', () => [compress('lz4', Buffer.alloc(257 * 2 ** 20))]],
+])('refuses a %s batch that unpacks past the limit', (compression, packed) => {
+  const header = batchOf([plain('')], { compression }).subarray(0, BATCH.RECORDS)
+  const { content } = new BatchReader(resealed(Buffer.concat([header, ...packed()])), 0).read(1)
   expect(content).toBeInstanceOf(Undecodable)
   expect(content.reason).toContain('over 256 MB')
 })
@@ -142,4 +147,9 @@ test('takes lists as Kafka users type them, and refuses a start time with no zon
   expect(kafkaSourceOptions.parse(options)).toEqual(options)
   expect(() => kafkaSourceOptions.parse({ ...options, start_from: '2026-09-11T08:00:00' })).toThrow(/with a zone/)
   expect(() => kafkaSourceOptions.parse({ ...options, brokers: 'kafka://a:9092' })).toThrow(/no scheme/)
+})
+
+test('refuses a truststore that is not PEM', () => {
+  const ca = `${workspace({ 'trust.jks': Buffer.from('feedfeed00000002', 'hex') })}/trust.jks`
+  expect(() => kafkaSource({ brokers: 'a', topics: 'x', group: 'g', tls: { ca } })).toThrow(/trust.jks is not PEM/)
 })

@@ -3,6 +3,8 @@ import { connect, createServer } from 'node:net'
 import { onTestFinished } from 'vitest'
 
 export const PRODUCE = 0
+export const FETCH = 1
+export const METADATA = 3
 
 function onFrames(socket, handle) {
   let held = Buffer.alloc(0)

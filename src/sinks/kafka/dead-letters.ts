@@ -10,7 +10,7 @@ import { type Outgoing, Producer } from '../../kafka/producer.js'
 import type { DeadLetter } from '../../record/dead-letter.js'
 import { ConfigError, FatalError } from '../../support/errors.js'
 import { Health } from '../../support/health.js'
-import { defaultLogger } from '../../support/log.js'
+import { defaultLogger, type Logger } from '../../support/log.js'
 import { parseOptions } from '../../support/options.js'
 import { deadLetterTopics, defaultTopicOf, secureTopic } from './dead-letter-topic.js'
 import { headOf, messageOfLetter, sliced } from './letter-format.js'
@@ -36,6 +36,7 @@ class LetterWriter implements Destination<DeadLetter> {
   private readonly cluster: Cluster
   private readonly producer: Producer
   private readonly protection: Protection
+  private readonly log: Logger
   private readonly secured = new Map<string, Promise<void>>()
   private readonly closer = new AbortController()
   private prepared: { letters: DeadLetter[]; parcels: Parcel[]; isSent: boolean } | undefined
@@ -45,11 +46,12 @@ class LetterWriter implements Destination<DeadLetter> {
     // A topic that the broker made on demand would have the default retention.
     this.producer = new Producer(this.cluster, { compression: options.compression, createsTopics: false })
     this.protection = options.protection ?? protectionOf()
+    this.log = options.log ?? defaultLogger
   }
 
   async open(): Promise<void> {
     const topics = deadLetterTopics(this.options, this.options.source_topics)
-    const health = new Health(this.options.log ?? defaultLogger)
+    const health = new Health(this.log)
     await health.persist(this.name, this.closer.signal, () => this.secure(topics))
   }
 
@@ -81,8 +83,7 @@ class LetterWriter implements Destination<DeadLetter> {
 
   private async secure(topics: Iterable<string>): Promise<void> {
     for (const topic of topics) {
-      const secured =
-        this.secured.get(topic) ?? secureTopic(this.cluster, topic, this.options, this.options.log ?? defaultLogger)
+      const secured = this.secured.get(topic) ?? secureTopic(this.cluster, topic, this.options, this.log)
       this.secured.set(topic, secured)
       await secured.catch((error) => {
         this.secured.delete(topic)

@@ -1,10 +1,11 @@
 import { unreadableLetter } from '../../dead-letters/codec.js'
 import type { StoredLetter } from '../../governance/protection.js'
 import { type Stretch, Undecodable } from '../../kafka/batch-reader.js'
-import type { Cluster, TopicPartition } from '../../kafka/cluster.js'
+import type { Cluster } from '../../kafka/cluster.js'
 import { CODE, refusalCode } from '../../kafka/errors.js'
 import { fetchFrom } from '../../kafka/fetch.js'
 import type { Message } from '../../kafka/messages.js'
+import type { TopicPartition } from '../../kafka/partitions.js'
 import { joined, letterOfMessage, MAX_LETTER_HEADERS, type Parts, partsOf, sliceToken } from './letter-format.js'
 
 /** Reads back from the first slice to the head, which is at `end`. */

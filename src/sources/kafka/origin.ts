@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer'
 import { createHash } from 'node:crypto'
-import { partitionName, type TopicPartition } from '../../kafka/cluster.js'
 import { KEY_AT, KEY_LENGTH, lastHeader, type Messages, ROW, VALUE_AT, VALUE_LENGTH } from '../../kafka/messages.js'
+import { partitionName, type TopicPartition } from '../../kafka/partitions.js'
 import type { Coordinates, Format, Header, Origin, Requested } from '../../record/origin.js'
 
 const DIGITS = Buffer.from('-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz')

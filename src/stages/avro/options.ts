@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { duration, filePath } from '../../support/options.js'
 
-export const registryOptions = z.strictObject({
+const registryOptions = z.strictObject({
   url: z
     .string()
     .refine((url) => /^https?:\/\//.test(url) && URL.canParse(url), 'expected a URL such as http://127.0.0.1:8081')

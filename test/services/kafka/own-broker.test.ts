@@ -8,11 +8,15 @@ import { AuthError } from '../../../src/support/errors.js'
 import { lazaret, until, workspace } from '../../support/cli.js'
 import { kafkaAt, numbered, numbersOf, uniqueName } from '../../support/kafka.js'
 import { KAFKA_USER, kafkaListener, startKafka, tlsFiles } from '../../support/servers.js'
-import { ListSource, runTopology } from '../../support/topology.js'
+import { ListSource, runTopology, startTopology } from '../../support/topology.js'
 
 let broker: Awaited<ReturnType<typeof startKafka>>
 beforeAll(async () => {
-  broker = await startKafka({ 'log.cleaner.backoff.ms': 200 })
+  broker = await startKafka({
+    'log.cleaner.backoff.ms': 200,
+    'auto.create.topics.enable': false,
+    'listener.name.sasltls.plain.connections.max.reauth.ms': 4000,
+  })
 })
 afterAll(() => broker?.remove())
 
@@ -50,6 +54,26 @@ test('reads and writes over TLS and each SASL mechanism', async () => {
     await runTopology(new ListSource([{ n: 1 }]), [parse()], kafkaSink({ ...connection, topic }))
     expect((await kafka.consume(topic, connection).finish(1)).docs).toEqual([{ n: 1 }])
   }
+})
+
+test('logs in again, each time that a short session runs out', async () => {
+  const kafka = kafkaAt(broker.address)
+  const topic = await kafka.topic()
+  const tls = { ca: tlsFiles(broker).certificate }
+  const run = kafka.consume(topic, { brokers: kafkaListener(broker, 'sasltls'), tls, sasl: login })
+  await Promise.race([run.failure, new Promise((resolve) => setTimeout(resolve, 9000))])
+  await kafka.write(topic, [{ n: 1 }])
+  expect((await run.finish(1)).docs).toEqual([{ n: 1 }])
+  expect(run.log.lines.filter(({ level }) => level !== 'info')).toEqual([])
+})
+
+test('a sink waits for a topic that the brokers do not make on demand', async () => {
+  const [kafka, name] = [kafkaAt(broker.address), uniqueName('test')]
+  const run = startTopology(new ListSource([{ n: 1 }]), [parse()], kafkaSink({ brokers: broker.address, topic: name }))
+  const { reason } = await until(() => run.source.ledger.health.outages.get('the Kafka sink'))
+  expect(reason).toBe(`topic ${name} does not exist; create it`)
+  await kafka.topic({ name })
+  expect((await run.done).totals.delivered).toBe(1)
 })
 
 test('names the cause when the certificate is not trusted, or the listener wants SASL', async () => {
@@ -108,6 +132,9 @@ test('a damaged batch stops only its partition, until the operator quarantines i
   const stopped = kafka.consume(topic)
   const { message } = await until(() => stopped.log.lines.find(({ level }) => level === 'error'))
   expect(message).toContain(`add "${topic}:0:1" to source.quarantine_batches`)
+  expect(stopped.source.ledger.health.outages.get(`partition ${topic}:0`).reason).toMatch(
+    /^the batch at offset 1 cannot be decoded, because its checksum does not match; to keep it as a dead letter/,
+  )
   await kafka.write(topic, [{ n: 2 }], () => ({ lane: 1 }))
   expect(numbersOf((await stopped.finish(2)).docs)).toEqual([0, 2])
   expect(await kafka.committed(stopped.group, topic)).toEqual([1, 1])

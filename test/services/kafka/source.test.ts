@@ -44,6 +44,15 @@ test('reads one batch of 150,000 records', async () => {
   expect((await kafka.consume(topic, { format: 'lines', sink }).finish(150_000)).totals.delivered).toBe(150_000)
 })
 
+test('a topic with a backlog and an idle partition does not starve another', async () => {
+  const kafka = kafkaAt()
+  const [busy, quiet] = [await kafka.topic({ name: uniqueName('a'), partitions: 7 }), await kafka.topic()]
+  await kafka.write(busy, Array(300).fill({ text: 'x'.repeat(95_000) }), (i) => ({ lane: 1 + (i % 6) }))
+  await kafka.write(quiet, [{ text: 'y'.repeat(900_000) }])
+  const { docs } = await kafka.consume([busy, quiet]).finish(301)
+  expect(docs.findIndex(({ text }) => text[0] === 'y')).toBeLessThan(100)
+})
+
 test('keeps the key, the trace and every header, in order', async () => {
   const kafka = kafkaAt()
   const topic = await kafka.topic()
