@@ -6,6 +6,7 @@ import { FatalError } from '../support/errors.js'
 export class Batch {
   /** Its records have their documents. */
   isParsed = false
+  hasReachedSink = false
   /** Puts a record back as it was parsed. A stage that changes records must clear it. */
   restore: ((record: IngestRecord) => void) | undefined = undefined
 

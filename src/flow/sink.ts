@@ -1,9 +1,11 @@
-import { Writable } from 'node:stream'
+import { Writable, type WritableOptions } from 'node:stream'
 import type { DeadLetter } from '../record/dead-letter.js'
 import type { Ledger } from '../record/ledger.js'
 import type { IngestRecord } from '../record/record.js'
 import type { DeadLetterBatch } from '../record/side-output.js'
-import { type Batch, DEFAULT_HIGH_WATER_MARK, misuseOf } from './batch.js'
+import { ConfigError } from '../support/errors.js'
+import { Batch, DEFAULT_HIGH_WATER_MARK, misuseOf } from './batch.js'
+import { enrol, noteConnection } from './wiring.js'
 
 type Done = (error?: Error | null) => void
 
@@ -11,12 +13,32 @@ type Done = (error?: Error | null) => void
 export interface Destination<Item> {
   /** Names it in the log while it is down. What `write` throws is logged too, so it must not quote a record. */
   readonly name: string
-  write(items: Item[], signal: AbortSignal): Promise<void>
-  close?(): Promise<void>
+  /** The items count as durable once it returns, or once the promise that it returns resolves. */
+  write(items: Item[], signal: AbortSignal): unknown
+  close?(): unknown
+}
+
+/** Without this, a missing `write` would pass for an outage. */
+export function checked<Item>(destination: Destination<Item>): Destination<Item> {
+  if (typeof destination?.write === 'function' && typeof destination.name === 'string') return destination
+  throw new ConfigError('expected { name, write }, where write is a function that stores a list')
+}
+
+/** A `Writable` that settles each record that it is given. */
+export abstract class Sink extends Writable {
+  constructor(options: WritableOptions) {
+    super(options)
+    enrol(this, 'sink')
+  }
+
+  override write(chunk: unknown, ...rest: unknown[]): boolean {
+    if (chunk instanceof Batch) chunk.hasReachedSink = true
+    return Reflect.apply(super.write, this, [chunk, ...rest])
+  }
 }
 
 /** Hands all the chunks that have queued up to one write, so that they share its flush. */
-abstract class DurableSink<Chunk extends { ledger: Ledger }, Item> extends Writable {
+abstract class DurableSink<Chunk extends { ledger: Ledger }, Item> extends Sink {
   private readonly destroyer = new AbortController()
 
   constructor(
@@ -35,7 +57,8 @@ abstract class DurableSink<Chunk extends { ledger: Ledger }, Item> extends Writa
 
   override _destroy(error: Error | null, done: Done): void {
     this.destroyer.abort()
-    Promise.resolve(this.destination.close?.()).then(
+    const close = async (): Promise<unknown> => this.destination.close?.()
+    close().then(
       () => done(error),
       (cause: Error) => done(error ?? cause),
     )
@@ -46,7 +69,7 @@ abstract class DurableSink<Chunk extends { ledger: Ledger }, Item> extends Writa
     const { signal } = this.destroyer
     const items = this.itemsOf(chunks)
     if (items.length > 0)
-      await chunks[0]!.ledger.health.persist(destination.name, signal, () => destination.write(items, signal))
+      await chunks[0]!.ledger.health.persist(destination.name, signal, async () => destination.write(items, signal))
     this.settle(chunks, items)
   }
 }
@@ -72,7 +95,16 @@ class RecordSink extends DurableSink<Batch, IngestRecord> {
   }
 }
 
+/** Many small chunks queue up during one fsync, and they should not hold the source back. */
+const DEAD_LETTER_BATCHES = 32
+
 class DeadLetterSink extends DurableSink<DeadLetterBatch, DeadLetter> {
+  constructor(destination: Destination<DeadLetter>) {
+    super(destination, DEAD_LETTER_BATCHES)
+    enrol(this, 'dead letters')
+    this.on('pipe', (sideOutput: object) => noteConnection(sideOutput, this))
+  }
+
   protected itemsOf(batches: DeadLetterBatch[]): DeadLetter[] {
     return batches.flatMap(({ letters }) => letters)
   }
@@ -82,15 +114,12 @@ class DeadLetterSink extends DurableSink<DeadLetterBatch, DeadLetter> {
   }
 }
 
-/** A sink of your own. While `write` throws, the source is paused. */
+/** A sink of whole records. While `write` throws, the source is paused. */
 export function customSink(destination: Destination<IngestRecord>, highWaterMark = DEFAULT_HIGH_WATER_MARK): Writable {
   return new RecordSink(destination, highWaterMark)
 }
 
-/** Many small chunks queue up during one fsync, and they should not hold the source back. */
-const DEAD_LETTER_BATCHES = 32
-
 /** A dead-letter sink of your own, for the side output. While `write` throws, the source is paused. */
 export function customDeadLetters(destination: Destination<DeadLetter>): Writable {
-  return new DeadLetterSink(destination, DEAD_LETTER_BATCHES)
+  return new DeadLetterSink(checked(destination))
 }

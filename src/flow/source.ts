@@ -7,10 +7,11 @@ import type { Origin } from '../record/origin.js'
 import type { Receipt } from '../record/receipt.js'
 import { IngestRecord } from '../record/record.js'
 import type { SideOutput } from '../record/side-output.js'
-import { LazaretError, messageOf } from '../support/errors.js'
+import { FatalError, messageOf } from '../support/errors.js'
 import { defaultLogger } from '../support/log.js'
 import { Batch } from './batch.js'
 import type { SourceSettings } from './options.js'
+import { connect, leadsTo, refuseIteration, USE_A_SINK } from './wiring.js'
 
 /** What a source can tell about its input, beyond the ledger. */
 export interface SourceReadings {
@@ -41,7 +42,7 @@ export abstract class Source extends Readable {
   private readonly holds = new Set<string>()
   private waiters: (() => void)[] = []
   private wanted = false
-  private producing: Promise<void> | undefined
+  private living: Promise<void> | undefined
   private closing: Promise<void> | undefined
   private waitedMillis = 0
   private waitingSince: number | undefined
@@ -54,7 +55,11 @@ export abstract class Source extends Readable {
     this.sideOutput.on('error', (error) => this.destroy(error))
     this.sideOutput.on('close', () => {
       if (!this.sideOutput.readableEnded)
-        this.destroy(new LazaretError('the side output was closed before the source ended'))
+        this.destroy(
+          new FatalError(
+            'the side output was closed before the source ended; give each source its own dead-letter sink',
+          ),
+        )
     })
   }
 
@@ -141,10 +146,19 @@ export abstract class Source extends Readable {
   /** A last look at each batch before it leaves. */
   protected prepare(_batch: Batch): void {}
 
+  override pipe<T extends NodeJS.WritableStream>(destination: T, options?: { end?: boolean }): T {
+    connect(this, destination)
+    return super.pipe(destination, options)
+  }
+
+  override [Symbol.asyncIterator](): never {
+    return refuseIteration()
+  }
+
   override _read(): void {
     this.wanted = true
     this.wake()
-    if (this.producing === undefined) this.live().catch((error: Error) => this.destroy(error))
+    this.living ??= this.live().catch((error: Error) => void this.destroy(error))
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
@@ -168,16 +182,25 @@ export abstract class Source extends Readable {
     return this.closing
   }
 
+  private async checkWiring(): Promise<void> {
+    if (!leadsTo(this.sideOutput, 'dead letters'))
+      throw new FatalError(
+        'the side output is not connected to an open dead-letter sink, so bad records would be lost; ' +
+          'add source.sideOutput.pipe(fileDeadLetters()), or use customDeadLetters({ name, write })',
+      )
+    if (leadsTo(this, 'sink')) return
+    // Idle streams pass an empty batch on within one turn.
+    const scout = new Batch(this.ledger, [])
+    this.push(scout)
+    await nextTurn()
+    if (!scout.hasReachedSink) throw new FatalError(`the source had no sink when it started; ${USE_A_SINK}`)
+  }
+
   private async live(): Promise<void> {
     // One turn lets the caller connect the side output just after it starts the pipeline.
-    this.producing = nextTurn().then(() => {
-      if (this.stopping.aborted) return
-      if (this.sideOutput.isConnected) return this.produce()
-      throw new LazaretError(
-        'the side output is not connected, so bad records would be lost; add source.sideOutput.pipe(fileDeadLetters())',
-      )
-    })
-    await this.producing
+    await nextTurn()
+    if (!this.stopping.aborted) await this.checkWiring()
+    if (!this.stopping.aborted) await this.produce()
     if (this.destroyed) return
     this.ledger.isInputOver = true
     this.push(new Batch(this.ledger, [], true))

@@ -2,18 +2,36 @@ import { Transform, type TransformCallback } from 'node:stream'
 import { Failure } from '../record/failure.js'
 import type { IngestRecord } from '../record/record.js'
 import { type Batch, DEFAULT_HIGH_WATER_MARK, misuseOf } from './batch.js'
+import { connect, enrol, refuseIteration } from './wiring.js'
 
 /** A `Transform` of batches. It passes each batch on in order, less the records that it has settled. */
-export abstract class Stage extends Transform {
+export abstract class BatchTransform extends Transform {
+  constructor(highWaterMark: number) {
+    super({ objectMode: true, highWaterMark })
+    enrol(this, 'stage')
+  }
+
+  override pipe<T extends NodeJS.WritableStream>(destination: T, options?: { end?: boolean }): T {
+    connect(this, destination)
+    return super.pipe(destination, options)
+  }
+
+  override [Symbol.asyncIterator](): never {
+    return refuseIteration()
+  }
+}
+
+/** A stage that works on one batch at a time. */
+export abstract class Stage extends BatchTransform {
   protected needsDocuments = true
   private readonly destroyer = new AbortController()
 
   constructor(
     /** Names it in dead letters. */
-    readonly stageName: string,
+    private readonly stageName: string,
     highWaterMark: number = DEFAULT_HIGH_WATER_MARK,
   ) {
-    super({ objectMode: true, highWaterMark })
+    super(highWaterMark)
   }
 
   /** Changes `batch.records` in place. A throw is no record's fault, and ends the topology. */

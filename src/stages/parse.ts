@@ -34,9 +34,7 @@ export const decodingOptions = z.object({
   avro: avroOptions.optional().describe('The schema or registry, for `format: avro`.'),
 })
 
-const parseStageOptions = z.strictObject({ ...decodingOptions.shape, high_water_mark: highWaterMark })
-
-export type ParseOptions = z.input<typeof parseStageOptions>
+export const parseStageOptions = z.strictObject({ ...decodingOptions.shape, high_water_mark: highWaterMark })
 
 /** A plain object with room inside it for the fields that a pipeline will add, which a literal does not have. */
 const LineDocument = function (this: Fields, message: string): void {
@@ -62,6 +60,7 @@ class ParseStage extends Stage {
   }
 
   protected process(batch: Batch): void | Promise<void> {
+    if (batch.isParsed) return
     if (batch.records[0]!.receipt.origin.format === 'avro') return this.parseAvro(batch)
     this.parseAll(batch)
   }
@@ -149,6 +148,6 @@ class ParseStage extends Stage {
 }
 
 /** Turns each record's bytes into a document, in the format that its source names. */
-export function parse(options: ParseOptions = {}): Stage {
+export function parse(options: z.input<typeof parseStageOptions> = {}): Stage {
   return new ParseStage(parseOptions(parseStageOptions, options))
 }

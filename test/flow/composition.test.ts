@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { Readable, Writable } from 'node:stream'
+import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
@@ -57,13 +57,10 @@ test.each([
   ['fails', () => deadLetters(() => Promise.reject(new FatalError('no way'))), /no way/],
   [
     'is closed',
-    () =>
-      new Writable({
-        objectMode: true,
-        write() {
-          this.destroy()
-        },
-      }),
+    () => {
+      const sink = deadLetters(() => new Promise(() => sink.destroy()))
+      return sink
+    },
     /side output was closed/,
   ],
 ])('a dead-letter sink that %s fails the topology, and its records are read again', async (_, sink, message) => {

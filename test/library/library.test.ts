@@ -1,4 +1,6 @@
 import { PassThrough, Readable } from 'node:stream'
+import { pipeline } from 'node:stream/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
 import * as library from '../../src/index.js'
 import { catalog } from '../../src/processors/catalog.js'
@@ -40,7 +42,7 @@ describe('objectSource', () => {
     ])
     expect(docs).toEqual([{ n: 1, at: '1970-01-01T00:00:00.000Z', big: 2 ** 60 }])
     expect(input[0].n).toBe('1')
-    expect(letters.map(({ code }) => code).sort()).toEqual(['InvalidConversion', 'InvalidJson', 'NotAnObject'])
+    expect(letters.map(({ code }) => code).sort()).toEqual(['InvalidConversion', 'NotAnObject', 'TooDeep'])
     expect(totals).toEqual({ read: 4, delivered: 1, dropped: 0, quarantined: 3 })
   })
 
@@ -54,16 +56,91 @@ describe('objectSource', () => {
     expect((await run.done).docs).toEqual([{ n: 1 }, { n: 2 }])
   })
 
-  it('passes on an error of its input', async () => {
+  it('quarantines what has no JSON, and says why', async () => {
+    const spiteful = Object.defineProperty({}, 'a', { enumerable: true, get: () => JSON.parse('') })
+    const { docs, letters } = await runTopology(objectSource([null, undefined, { a: new Map() }, spiteful, {}]), [])
+    expect(docs).toEqual([{}])
+    expect(letters.map(({ code }) => code)).toEqual([
+      'NotAnObject',
+      'UnwritableValue',
+      'UnwritableValue',
+      'UnexpectedError',
+    ])
+  })
+
+  it('takes each state of an object that a generator fills again', async () => {
+    function* rows(row = { n: 0 }) {
+      for (; row.n < 3; row.n++) yield row
+    }
+    expect((await runTopology(objectSource(rows()), [])).docs).toEqual([{ n: 0 }, { n: 1 }, { n: 2 }])
+  })
+
+  it.each([
+    ['a generator', (rows) => rows],
+    ['a Readable', (rows) => Readable.from(rows)],
+  ])('settles all that %s gave before it failed', async (_, inputOf) => {
     async function* failing() {
-      yield { n: 1 }
+      for (let n = 0; n < 1200; n++) yield n % 100 === 99 ? 'bad' : { n }
       throw new Error('the cursor broke')
     }
-    await expect(runTopology(objectSource(failing()), [])).rejects.toThrow('the cursor broke')
+    const sink = documentSink({ name: 'slow', write: () => sleep(5) })
+    const { source, done } = startTopology(objectSource(inputOf(failing())), [], sink)
+    await expect(done).rejects.toThrow('the cursor broke')
+    expect(source.totals).toEqual({ read: 1200, delivered: 1188, dropped: 0, quarantined: 12 })
+  })
+
+  it('gathers objects that come one at a time into batches', async () => {
+    const sizes = []
+    const sink = documentSink({ name: 'sizes', write: (docs) => sizes.push(docs.length) })
+    await runTopology(objectSource(Readable.from(Array(1000).fill({}))), [], sink)
+    expect(sizes).toEqual([1000])
+  })
+
+  it('lets a signal end an input that never waits', async () => {
+    function* endless() {
+      for (;;) yield {}
+    }
+    const source = objectSource(endless())
+    source.sideOutput.pipe(library.customDeadLetters({ name: 'nowhere', write() {} }))
+    const sink = documentSink({ name: 'nowhere', write() {} })
+    await expect(pipeline(source, sink, { signal: AbortSignal.timeout(50) })).rejects.toThrow('aborted')
+  })
+
+  it('does not take a stream that is cut off for one that has ended', async () => {
+    const input = new PassThrough({ objectMode: true })
+    const { done, docs } = startTopology(objectSource(input), [])
+    input.write({})
+    await until(() => docs.length === 1)
+    input.destroy()
+    await expect(done).rejects.toThrow('Premature close')
+  })
+
+  it('refuses what holds no objects', () => {
+    expect(() => objectSource({ a: 1 })).toThrow('expected a Readable of objects')
+    expect(() => objectSource(new PassThrough())).toThrow('fileSource')
   })
 })
 
 describe('documentSink', () => {
+  it('gives plain documents, and does not offer a rejected one again', async () => {
+    const offers = []
+    const write = (docs) => {
+      offers.push(docs.map(({ doc }) => doc))
+      if (offers.length > 1) return
+      docs[1].reject('card 4111 is not wanted', 'NotWanted')
+      throw new Error('connection lost')
+    }
+    const source = new ListSource(['{"v":18.0,"gone":1}', '{"gone":1}'])
+    const stages = [parse(), library.remove({ field: 'gone' })]
+    const { letters } = await runTopology(source, stages, documentSink({ name: 'mine', write }))
+    expect(offers).toStrictEqual([[{ v: 18 }, {}], [{ v: 18 }]])
+    expect(letters).toMatchObject([{ code: 'RejectedBySink' }])
+  })
+
+  it('refuses a bare function', () => {
+    expect(() => documentSink(async () => {})).toThrow('expected { name, write }')
+  })
+
   it('waits out an outage, and quarantines only what it rejects', async () => {
     const stored = new Map()
     let outages = 2

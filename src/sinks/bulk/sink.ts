@@ -1,8 +1,9 @@
-import { Writable } from 'node:stream'
+import type { Writable } from 'node:stream'
 import type { z } from 'zod'
 import { type Cluster, connect } from '../../cluster/client.js'
 import { type Batch, misuseOf } from '../../flow/batch.js'
 import { highWaterMark } from '../../flow/options.js'
+import { Sink } from '../../flow/sink.js'
 import { parseOptions } from '../../support/options.js'
 import { Dispatcher } from './dispatcher.js'
 import { bulkSinkOptions, retryOptions } from './options.js'
@@ -11,7 +12,7 @@ const bulkSettings = bulkSinkOptions.extend({ retry: retryOptions.prefault({}), 
 
 type Done = (error?: Error | null) => void
 
-class BulkSink extends Writable {
+class BulkSink extends Sink {
   private readonly cluster: Cluster
   private readonly dispatcher: Dispatcher
   private waiting: { isReady(): boolean; done: Done } | undefined

@@ -1,3 +1,4 @@
+import { ownCode } from '../../flow/own-code.js'
 import { Failure, invalid, quoted } from '../../record/failure.js'
 import type { Coordinates } from '../../record/origin.js'
 import { plainCopy } from '../../record/plain.js'
@@ -31,8 +32,6 @@ export type Outcome =
   | { kind: 'dropped' | 'unavailable' }
   | { kind: 'rejected'; failure: Failure }
   | { kind: 'failed'; failure: Failure; blame: Blame }
-
-const CODE = /^[A-Za-z]\w{0,63}$/
 
 function outcomeOfThrow(thrown: unknown, isAsync = false): Outcome {
   // A copy, because the stage may throw one object for many records.
@@ -142,8 +141,8 @@ class Context implements StageContext {
   }
 
   get reject(): StageContext['reject'] {
-    return (message, code = '') =>
-      this.#decide({ kind: 'rejected', failure: invalid(CODE.test(code) ? code : 'RejectedByStage', String(message)) })
+    return (message, code) =>
+      this.#decide({ kind: 'rejected', failure: invalid(ownCode(code, 'RejectedByStage'), String(message)) })
   }
 
   get unavailable(): StageContext['unavailable'] {

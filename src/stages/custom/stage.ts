@@ -1,7 +1,8 @@
-import { Transform, type TransformCallback } from 'node:stream'
+import type { Transform, TransformCallback } from 'node:stream'
 import { z } from 'zod'
 import { type Batch, misuseOf } from '../../flow/batch.js'
 import { highWaterMark } from '../../flow/options.js'
+import { BatchTransform } from '../../flow/stage.js'
 import { IN_FLIGHT } from '../../record/receipt.js'
 import { parseOptions } from '../../support/options.js'
 import type { Outcome, StageFunction } from './call.js'
@@ -34,7 +35,7 @@ interface BatchJob extends Job {
 const MAX_HELD_RECORDS = 4096
 const MAX_HELD_BATCHES = 256
 
-class CustomStage extends Transform {
+class CustomStage extends BatchTransform {
   private readonly held: HeldBatch[] = []
   private heldRecords = 0
   private places = 0
@@ -44,7 +45,7 @@ class CustomStage extends Transform {
   private finishUp: TransformCallback | undefined
 
   constructor(private readonly code: z.output<typeof stageOptions>) {
-    super({ objectMode: true, highWaterMark: code.high_water_mark })
+    super(code.high_water_mark)
   }
 
   override _transform(batch: Batch, _encoding: string, done: TransformCallback): void {
@@ -64,6 +65,7 @@ class CustomStage extends Transform {
     this.heldRecords += batch.records.length
     this.admitNext = done
     this.scheduler.add(records.map((record) => ({ record, held, place: this.places++ })))
+    if (records.length === 0) this.advance()
   }
 
   override _flush(done: TransformCallback): void {
