@@ -6,6 +6,7 @@ import type { IngestRecord } from '../record/record.js'
 import { typeName, type Value } from '../record/value.js'
 import { type Code, generate, js } from '../support/codegen.js'
 import { under } from '../support/errors.js'
+import { fieldOption } from './field-options.js'
 
 export const sourceField = z.string().describe('The field to read.')
 export const targetField = z.string().optional().describe('Where the result goes. By default it replaces `field`.')
@@ -34,7 +35,7 @@ type Use<T, Result> = (value: T, record: IngestRecord) => Result
 
 /** Generated, since a closure's call sites would be shared by every processor, and V8 could inline none of them. */
 function readingStep(options: ReadOptions, useValue: Code): Step {
-  const source = under(['field'], () => field(options.field))
+  const source = fieldOption(options, 'field')
   return generate<Step>(js`function (r) {
     let v = ${source}.get(r)
     if (v === undefined || v === null) return ${options.ignore_missing ? undefined : js`${missingField}(${source.path}, v)`};

@@ -21,7 +21,7 @@ const requestSchema = z.looseObject(
   { error: 'expected a request such as { "pipeline": { "processors": [] }, "docs": [{ "_source": {} }] }' },
 )
 
-export type SimulateRequest = z.output<typeof requestSchema>
+type SimulateRequest = z.output<typeof requestSchema>
 
 export function parseRequest(body: unknown): SimulateRequest {
   return parseOptions(requestSchema, body)

@@ -1,4 +1,7 @@
-/** Arithmetic on the proleptic Gregorian calendar. An epoch day counts from 1970-01-01. */
+/**
+ * Arithmetic on the proleptic Gregorian calendar. An epoch day counts from 1970-01-01. `Date` would cost an object for
+ * each record, and ends far short of Java's years.
+ */
 
 export const SECONDS_PER_DAY = 86_400
 /** The calendar repeats after 400 years. */
@@ -6,7 +9,7 @@ export const DAYS_PER_CYCLE = 146_097
 /** From 0000-03-01. Counting years from March puts the leap day last. */
 const DAYS_BEFORE_EPOCH = 719_468
 
-export interface CivilDate {
+interface CivilDate {
   readonly year: number
   /** From 1. */
   readonly month: number

@@ -1,6 +1,6 @@
 import { memoize } from '../../support/memoize.js'
 
-export type NameWidth = 'short' | 'long' | 'narrow'
+type NameWidth = 'short' | 'long' | 'narrow'
 export type NameKind = 'month' | 'weekday' | 'dayPeriod' | 'era'
 
 export interface DateLocale {

@@ -31,6 +31,11 @@ const bracketedRegion: Element = {
   print: ({ zone }) => (/^(?:Z$|[+-])/.test(zone.id) ? '' : `[${zone.id}]`),
 }
 
+const gmt: Element = {
+  ...literal('GMT'),
+  print: (time) => (time.offset === 0 ? 'GMT' : isoOffset.print(time).replace(':', '')),
+}
+
 function yearOf(min: number, max: number): Element {
   return number({ part: Part.year, least: -999_999_999, most: 999_999_999, of: (time) => time.year }, { min, max }, 0)
 }
@@ -44,6 +49,7 @@ const EXTENSIONS: Extensions = {
   '{zone}': { read: zoneId.read, print: isoOffset.print },
   '{region}': bracketedRegion,
   '{year}': yearOf(4, 4),
+  '{gmt}': gmt,
   '{anyYear}': yearOf(1, 9),
 }
 
@@ -129,11 +135,6 @@ const FIXED: Record<string, Patterns> = {
   RFC_1123_DATE_TIME: ['[EEE, ]d MMM uuuu HH:mm[:ss] {zone}', 'EEE, d MMM uuuu HH:mm:ss {gmt}'],
 }
 
-const gmt: Element = {
-  ...literal('GMT'),
-  print: (time) => (time.offset === 0 ? 'GMT' : isoOffset.print(time).replace(':', '')),
-}
-
 const COUNTS = new Map([
   ['epoch_second', EPOCH_SECOND],
   ['epoch_millis', EPOCH_MILLIS],
@@ -151,7 +152,7 @@ export function namedFormat(name: string): DateFormat | undefined {
   if (table === undefined) return COUNTS.get(name)
   const patterns = table[plain]!
   const [read, print] = typeof patterns === 'string' ? [patterns, patterns.replace('{digits}', 'SSS')] : patterns
-  const compile = (pattern: string): DateFormat => compilePattern(pattern, ENGLISH, { ...EXTENSIONS, '{gmt}': gmt })
+  const compile = (pattern: string): DateFormat => compilePattern(pattern, ENGLISH, EXTENSIONS)
   const isLenient = table === STRICT_OR_NOT && plain === name
   return { parse: compile(isLenient ? withoutPadding(read) : read).parse, print: compile(print).print }
 }

@@ -54,7 +54,10 @@ function section(tokens: string[], context: LetterContext, extensions: Extension
   return series(buildNumbers(pieces))
 }
 
-/** Compiles a Java `DateTimeFormatter` pattern, or throws a `ConfigError`. */
+/**
+ * Compiles a Java `DateTimeFormatter` pattern, or throws a `ConfigError`. No library serves: the engines resolve a
+ * partial date by rules of their own, and a text that does not match must cost no exception.
+ */
 export function compilePattern(pattern: string, locale: DateLocale, extensions: Extensions = {}): DateFormat {
   if (pattern.length > MAX_PATTERN_LENGTH) {
     throw new ConfigError(`a date pattern may have up to ${MAX_PATTERN_LENGTH} characters; shorten it`)

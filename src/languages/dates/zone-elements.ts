@@ -1,11 +1,12 @@
 import { memoize } from '../../support/memoize.js'
+import { matchAt } from '../regex/match-at.js'
 import { ABBREVIATIONS } from './abbreviations.js'
 import { digitAt, digitsAt, type Element, NO_MATCH } from './elements.js'
 import { type DateParts, Part } from './parts.js'
 import type { ZonedTime } from './time.js'
 import { MAX_OFFSET, offsetText, zoneOf } from './zone.js'
 
-export interface OffsetStyle {
+interface OffsetStyle {
   /** What stands for no offset. */
   readonly zero: string
   readonly separator: '' | ':'
@@ -55,8 +56,7 @@ export function gmtOffset(isFull: boolean): Element {
   const shape = isFull ? /GMT(?:([+-])(\d\d)((?::\d\d){1,2}))?/y : /GMT(?:([+-])(\d\d?)((?::\d\d){0,2}))?/y
   return {
     read(text, at, parts): number {
-      shape.lastIndex = at
-      const [whole, sign = '+', hours = '0', rest = ''] = shape.exec(text) ?? []
+      const [whole, sign = '+', hours = '0', rest = ''] = matchAt(shape, text, at) ?? []
       const value = zoneOf(sign + hours.padStart(2, '0') + rest)?.fixedOffset
       return whole !== undefined && value !== undefined && parts.set(Part.offset, value) ? at + whole.length : NO_MATCH
     },
@@ -75,11 +75,6 @@ function setZone(parts: DateParts, id: string): boolean {
 const PREFIXED_OFFSET = /(?:UTC|GMT|UT)(?:[+-]\d\d?(?::?\d\d){0,2}|(?!\w))/y
 const ZONE_NAME = /[A-Za-z][A-Za-z\d]{0,15}(?:\/[A-Za-z][\w+-]{0,30}){0,2}/y
 
-function matchAt(shape: RegExp, text: string, at: number): string | undefined {
-  shape.lastIndex = at
-  return shape.exec(text)?.[0]
-}
-
 function readZone(text: string, at: number, parts: DateParts, allowsAbbreviation: boolean): number {
   if (at >= text.length || digitAt(text, at) >= 0) return NO_MATCH
   const first = text[at]
@@ -87,7 +82,7 @@ function readZone(text: string, at: number, parts: DateParts, allowsAbbreviation
     const end = isoOffset.read(text, at, parts)
     return end === NO_MATCH ? compactOffset.read(text, at, parts) : end
   }
-  const name = matchAt(PREFIXED_OFFSET, text, at) ?? matchAt(ZONE_NAME, text, at)
+  const name = (matchAt(PREFIXED_OFFSET, text, at) ?? matchAt(ZONE_NAME, text, at))?.[0]
   if (name === undefined) return NO_MATCH
   const meanings = ABBREVIATIONS.get(name)
   if (meanings !== undefined && allowsAbbreviation) {

@@ -6,7 +6,7 @@ import { fieldAt } from '../template/field-template.js'
 import { type Key, parsePattern } from './parse.js'
 
 /** Splits `text` and sets the record's fields. Where the text does not match, it sets none. */
-export type Dissector = (text: string, record: IngestRecord) => Failure | undefined
+type Dissector = (text: string, record: IngestRecord) => Failure | undefined
 
 function skipRepeats(text: string, delimiter: string, start: number): number {
   let at = start

@@ -24,16 +24,10 @@ export function grokDefinitions(own: Readonly<Record<string, string>>, ecs: bool
   const names = Object.keys(own)
   if (names.length === 0) return standardPatterns(ecs)
   const definitions = new Map([...standardPatterns(ecs), ...Object.entries(own)])
-  // Elasticsearch lets an unused definition refer to a name that does not exist.
-  const cycles = new Map<string, string>(
-    [
-      ...Object.values(own)
-        .join()
-        .matchAll(/(?<=%\{)\w+/g),
-    ].map(([name]) => [name, '']),
-  )
-  for (const name of names) cycles.set(name, own[name]!)
-  for (const name of names) under([name], () => expand(own[name]!, cycles, [name]))
+  // Only cycles are looked for: Elasticsearch lets an unused definition refer to a name that does not exist.
+  const referred = Object.values(own).flatMap((pattern) => pattern.match(/(?<=%\{)\w+/g) ?? [])
+  const othersEmptied = new Map([...referred.map((name) => [name, ''] as const), ...Object.entries(own)])
+  for (const name of names) under([name], () => expand(own[name]!, othersEmptied, [name]))
   return definitions
 }
 

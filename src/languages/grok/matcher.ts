@@ -64,7 +64,11 @@ class LoopMemory {
 }
 
 /** V8 compiles straight to machine code for a long text. Its usual first step, to bytecode, takes several times longer. */
-const LONG_TEXT = 1024
+function compileToMachineCode(regex: RegExp, sample: string): void {
+  const long = sample.padEnd(1024)
+  regex.lastIndex = long.length
+  regex.test(long)
+}
 
 const NOT_ASCII = 1
 const SEVERAL_LINES = 2
@@ -112,9 +116,7 @@ export class Matcher {
     if (!flags.includes('y')) flags += this.mode === 'y' ? 'y' : 'g'
     const regex = new RegExp(source, this.memories.length > 0 ? `${flags}d` : flags)
     this.variants[kind] = regex
-    const padded = text.padEnd(LONG_TEXT)
-    regex.lastIndex = padded.length
-    regex.test(padded)
+    compileToMachineCode(regex, text)
     return regex
   }
 

@@ -1,4 +1,5 @@
 import { ConfigError } from '../../support/errors.js'
+import { matchAt } from '../regex/match-at.js'
 
 /** The groups of an Oniguruma expression. Everything else in it stays as text. */
 export interface Group {
@@ -50,8 +51,7 @@ class OutlineReader {
   }
 
   private read(sticky: RegExp): RegExpExecArray | null {
-    sticky.lastIndex = this.at
-    const match = sticky.exec(this.source)
+    const match = matchAt(sticky, this.source, this.at)
     if (match !== null) this.at = sticky.lastIndex
     return match
   }

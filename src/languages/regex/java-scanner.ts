@@ -9,6 +9,7 @@ import {
   otherCases,
   union,
 } from './character-set.js'
+import { matchAt } from './match-at.js'
 
 export const VERTICAL_SPACE = '\\n-\\r\\x85\\u2028\\u2029'
 const HORIZONTAL_SPACE = ' \\t\\xa0\\u1680\\u180e\\u2000-\\u200a\\u202f\\u205f\\u3000'
@@ -55,8 +56,7 @@ export class JavaScanner {
 
   /** `sticky` must have the `y` flag. */
   protected read(sticky: RegExp): RegExpExecArray | null {
-    sticky.lastIndex = this.at
-    const match = sticky.exec(this.text)
+    const match = matchAt(sticky, this.text, this.at)
     if (match !== null) this.at = sticky.lastIndex
     return match
   }

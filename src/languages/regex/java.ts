@@ -1,6 +1,7 @@
 import { Failure, failed, quoted } from '../../record/failure.js'
 import { ConfigError } from '../../support/errors.js'
 import { type Translation, translateJava } from './java-translator.js'
+import { matchAt } from './match-at.js'
 
 /** Literal text, and Java group numbers. */
 type ReplacementPart = string | number
@@ -31,8 +32,7 @@ export class JavaRegex {
 
   /** `Matcher.find(from)`. */
   find(text: string, from = 0): RegExpExecArray | null {
-    this.regex.lastIndex = from
-    return this.regex.exec(text)
+    return matchAt(this.regex, text, from)
   }
 
   /** `Matcher.find()` after an earlier match. It steps past an empty one. */

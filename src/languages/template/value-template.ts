@@ -2,7 +2,7 @@ import type { IngestRecord } from '../../record/record.js'
 import { type Fields, isFields, keysOf, putKey, type Value } from '../../record/value.js'
 import { compileTemplate, type MediaType } from './template.js'
 
-export type ValueTemplate = (record: IngestRecord) => Value
+type ValueTemplate = (record: IngestRecord) => Value
 
 /** Compiles a value in which any string, key or item, may be a template. Each record gets lists and maps of its own. */
 export function compileValueTemplate(value: Value, media?: MediaType): ValueTemplate {

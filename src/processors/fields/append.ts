@@ -4,7 +4,7 @@ import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
 import { isFields, isNumber, keysOf, numberKind, textOf, type Value } from '../../record/value.js'
 import { generate, js } from '../../support/codegen.js'
-import { fieldOption } from './options.js'
+import { templatedFieldOption } from '../field-options.js'
 import { valueOptions, valueSource } from './value-source.js'
 
 /** The same text for values that Java calls equal. So `2` differs from `2.0`, and the order of keys does not count. */
@@ -35,7 +35,7 @@ export const appendProcessor = defineProcessor({
   }),
   create(options) {
     const { allow_duplicates, ignore_empty_values } = options
-    const targetOf = fieldOption(options, 'field')
+    const targetOf = templatedFieldOption(options, 'field')
     const source = valueSource(options, ignore_empty_values)
     const appended = (present: Value | undefined, value: Value): Value | undefined => {
       let items = Array.isArray(value) ? value : [value]

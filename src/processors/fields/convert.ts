@@ -2,28 +2,14 @@ import { isIP } from 'node:net'
 import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { Failure, failed, quoted } from '../../record/failure.js'
-import { parseDouble, parseInteger, parseLong } from '../../record/number-text.js'
-import { double, float, long, textOf, type Value } from '../../record/value.js'
+import { parseInteger, parseLong } from '../../record/number-text.js'
+import { textOf, type Value } from '../../record/value.js'
+import { toDouble, toFloat, toLong } from '../numbers.js'
 import { mappingOptions, mapValue } from '../reading.js'
 
 const TYPES = ['integer', 'long', 'float', 'double', 'boolean', 'ip', 'string', 'auto'] as const
 
 type Type = (typeof TYPES)[number]
-
-function toLong(text: string): Value | undefined {
-  const value = parseLong(text)
-  return value === undefined ? undefined : long(value)
-}
-
-function toFloat(text: string): Value | undefined {
-  const value = parseDouble(text)
-  return value === undefined ? undefined : float(value)
-}
-
-function toDouble(text: string): Value | undefined {
-  const value = parseDouble(text)
-  return value === undefined ? undefined : double(value)
-}
 
 function toBoolean(text: string): boolean | undefined {
   const word = text.length <= 5 ? text.toLowerCase() : ''

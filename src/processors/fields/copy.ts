@@ -2,7 +2,8 @@ import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { Failure, failed } from '../../record/failure.js'
 import { deepCopy } from '../../record/value.js'
-import { absentField, fieldOption, occupiedField } from './options.js'
+import { templatedFieldOption } from '../field-options.js'
+import { absentField, occupiedField } from './options.js'
 
 export const copyProcessor = defineProcessor({
   name: 'copy',
@@ -19,8 +20,8 @@ export const copyProcessor = defineProcessor({
   }),
   create(options) {
     const { ignore_missing, override_target, remove_source } = options
-    const sourceOf = fieldOption(options, 'source_field')
-    const targetOf = fieldOption(options, 'target_field')
+    const sourceOf = templatedFieldOption(options, 'source_field')
+    const targetOf = templatedFieldOption(options, 'target_field')
     return (record) => {
       const source = sourceOf(record)
       if (source instanceof Failure) return ignore_missing ? undefined : source

@@ -2,10 +2,10 @@ import { z } from 'zod'
 import { isRecoverable } from '../../pipeline/handlers.js'
 import { disowned } from '../../pipeline/node.js'
 import { defineProcessor, type Signal, type Step } from '../../pipeline/processor.js'
-import { type Field, field } from '../../record/field.js'
+import type { Field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { type Fields, getKey, isFields, keysOf, putKey, textOf, type Value } from '../../record/value.js'
-import { under } from '../../support/errors.js'
+import { fieldOption } from '../field-options.js'
 import { ignoreMissing, withValue, wrongType } from '../reading.js'
 
 /** Runs `step` with `_ingest._value` set, and leaves what the step made of it in `results`. */
@@ -60,7 +60,7 @@ export const foreachProcessor = defineProcessor({
     ignore_missing: ignoreMissing,
   }),
   create(options, context) {
-    const target = under(['field'], () => field(options.field))
+    const target = fieldOption(options, 'field')
     const step = context.nested('processor', options.processor)
     // Each item's step can take time that grows with the record.
     context.needsBudget()

@@ -2,7 +2,6 @@ import type { Processor } from '../../pipeline/processor.js'
 import { appendProcessor } from './append.js'
 import { convertProcessor } from './convert.js'
 import { copyProcessor } from './copy.js'
-import { dissectProcessor } from './dissect.js'
 import { dotExpanderProcessor } from './dot-expander.js'
 import { dropProcessor } from './drop.js'
 import { failProcessor } from './fail.js'
@@ -20,7 +19,6 @@ export const fieldProcessors: readonly Processor[] = [
   appendProcessor,
   convertProcessor,
   copyProcessor,
-  dissectProcessor,
   dotExpanderProcessor,
   dropProcessor,
   failProcessor,

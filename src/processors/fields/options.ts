@@ -1,15 +1,6 @@
 import { z } from 'zod'
-import { compileFieldTemplate, type FieldTemplate } from '../../languages/template/field-template.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
-import type { Value } from '../../record/value.js'
-import { ConfigError, under } from '../../support/errors.js'
-
-export const anyValue = z.unknown() as z.ZodType<Value, unknown>
-
-/** The option `key`, as a field path that may hold a template. */
-export function fieldOption<Key extends string>(options: Record<Key, string>, key: Key): FieldTemplate {
-  return under([key], () => compileFieldTemplate(options[key]))
-}
+import { ConfigError } from '../../support/errors.js'
 
 /** Which of several options that exclude each other is given. */
 export function exactlyOne<Key extends string>(options: Partial<Record<Key, unknown>>, keys: readonly Key[]): Key {

@@ -6,7 +6,7 @@ import { defineProcessor } from '../../pipeline/processor.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { suggest } from '../../support/options.js'
-import { matchesPieces } from './wildcard.js'
+import { matchesPieces } from './paths.js'
 
 function missingPipeline(name: string): Failure {
   return failed('MissingPipeline', `Pipeline processor configured for non-existent pipeline ${quoted(name)}`)

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { keysOf, removeKey } from '../../record/value.js'
 import { dottedKeyFailure, exactlyOne, stringList } from './options.js'
-import { matchesPieces } from './wildcard.js'
+import { matchesPieces } from './paths.js'
 
 const patterns = stringList
   .refine(

@@ -9,6 +9,7 @@ import { type Fields, getKey, isFields, keysOf, removeKey } from '../../record/v
 import { generate, joinCode, js } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
 import { absentField, dottedKeyFailure, exactlyOne, stringList } from './options.js'
+import { isWithin } from './paths.js'
 
 const PERMANENT = new Set(['_index', '_version', '_version_type'])
 
@@ -30,13 +31,13 @@ function removing(paths: readonly string[], ignoreMissing: boolean): Step {
 }
 
 function leadsToKept(path: string, kept: readonly string[]): boolean {
-  return kept.some((name) => name === path || name.startsWith(`${path}.`))
+  return kept.some((name) => isWithin(name, path))
 }
 
 function prune(fields: Fields, prefix: string, kept: readonly string[]): void {
   for (const key of keysOf(fields)) {
     const path = prefix + key
-    if (kept.some((name) => name === path || path.startsWith(`${name}.`))) continue
+    if (kept.some((name) => isWithin(path, name))) continue
     const child = getKey(fields, key)
     if (!leadsToKept(path, kept)) removeKey(fields, key)
     else for (const item of Array.isArray(child) ? child : [child]) if (isFields(item)) prune(item, `${path}.`, kept)

@@ -3,11 +3,12 @@ import { fieldCode } from '../../languages/template/field-template.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import type { Field } from '../../record/field.js'
 import { generate, js } from '../../support/codegen.js'
-import { absentField, fieldOption, occupiedField } from './options.js'
+import { templatedFieldOption } from '../field-options.js'
+import { absentField, occupiedField } from './options.js'
+import { isWithin } from './paths.js'
 
-/** Whether one path lies within the other, as `a` and `a.b` do. */
-function overlap({ path: a }: Field, { path: b }: Field): boolean {
-  return a.length < b.length ? b[a.length] === '.' && b.startsWith(a) : (a[b.length] ?? '.') === '.' && a.startsWith(b)
+function overlap(a: Field, b: Field): boolean {
+  return isWithin(a.path, b.path) || isWithin(b.path, a.path)
 }
 
 export const renameProcessor = defineProcessor({
@@ -21,8 +22,8 @@ export const renameProcessor = defineProcessor({
     override_target: z.boolean().default(false).describe("OpenSearch's name for `override`."),
   }),
   create(options) {
-    const sourceOf = fieldOption(options, 'field')
-    const targetOf = fieldOption(options, 'target_field')
+    const sourceOf = templatedFieldOption(options, 'field')
+    const targetOf = templatedFieldOption(options, 'target_field')
     const ignoreMissing = options.ignore_missing
     const override = options.override || options.override_target
     const overlaps =

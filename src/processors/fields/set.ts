@@ -4,7 +4,7 @@ import { isTemplate } from '../../languages/template/template.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
 import { generate, js } from '../../support/codegen.js'
-import { fieldOption } from './options.js'
+import { templatedFieldOption } from '../field-options.js'
 import { valueOptions, valueSource } from './value-source.js'
 
 export const setProcessor = defineProcessor({
@@ -21,7 +21,7 @@ export const setProcessor = defineProcessor({
   }),
   create(options) {
     const { value, override, ignore_empty_value } = options
-    const target = fieldOption(options, 'field')
+    const target = templatedFieldOption(options, 'field')
     const source = valueSource(options, ignore_empty_value)
     const isConstant = typeof value === 'string' ? !isTemplate(value) : typeof value !== 'object' && value !== undefined
     return generate<Step>(js`function (r) {

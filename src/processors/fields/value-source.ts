@@ -7,11 +7,11 @@ import type { IngestRecord } from '../../record/record.js'
 import { deepCopy, type Value } from '../../record/value.js'
 import { under } from '../../support/errors.js'
 import { missingField } from '../reading.js'
-import { anyValue, exactlyOne } from './options.js'
+import { exactlyOne } from './options.js'
 
 /** The options by which `set` and `append` are given their value. */
 export const valueOptions = {
-  value: anyValue.optional().describe('The value. Any string in it may be a template.'),
+  value: z.custom<Value>().optional().describe('The value. Any string in it may be a template.'),
   copy_from: z.string().optional().describe('A field whose value is copied, in place of `value`.'),
   media_type: mediaType,
 }

@@ -1,12 +1,12 @@
 import { z } from 'zod'
 import { type EnrichOptions, type EnrichPolicy, enrichPolicy } from '../../enrich/options.js'
 import { openSnapshot } from '../../enrich/snapshot.js'
-import { compileFieldTemplate } from '../../languages/template/field-template.js'
 import { defineProcessor, type ProcessorContext, type Step } from '../../pipeline/processor.js'
 import { Failure, failed, quoted } from '../../record/failure.js'
 import { deepCopy, textOf } from '../../record/value.js'
-import { ConfigError, under } from '../../support/errors.js'
+import { ConfigError } from '../../support/errors.js'
 import { suggest } from '../../support/options.js'
+import { templatedFieldOption } from '../field-options.js'
 import { ignoreMissing, missingField } from '../reading.js'
 
 function namedPolicy(name: string | undefined, { resources }: ProcessorContext): EnrichPolicy {
@@ -40,8 +40,8 @@ export const enrichProcessor = defineProcessor({
   create(options, context): Step {
     const policy = options.policy ?? namedPolicy(options.policy_name, context)
     const name = options.policy_name ?? policy.match_field
-    const sourceOf = under(['field'], () => compileFieldTemplate(options.field))
-    const targetOf = under(['target_field'], () => compileFieldTemplate(options.target_field))
+    const sourceOf = templatedFieldOption(options, 'field')
+    const targetOf = templatedFieldOption(options, 'target_field')
     const snapshot = openSnapshot(name, policy, context)
     return (record) => {
       const source = sourceOf(record)

@@ -8,6 +8,7 @@ import type { IngestRecord } from '../../record/record.js'
 import { getKey, keysOf, type Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { lazyPackage } from '../../support/lazy.js'
+import { fieldOption } from '../field-options.js'
 import { missingField } from '../reading.js'
 import { type Entry, openSearchInput, writeElasticsearchInput } from './fingerprint-input.js'
 
@@ -95,7 +96,7 @@ export const fingerprintProcessor = defineProcessor({
     "Hashes fields. The result is Elasticsearch's, or OpenSearch's where `hash_method` is set or `fields` is not.",
   options,
   create(options): Step {
-    const target = under(['target_field'], () => field(options.target_field))
+    const target = fieldOption(options, 'target_field')
     const hasFields = Boolean(options.fields?.length)
     if (hasFields && options.exclude_fields?.length) throw new ConfigError('give either "fields" or "exclude_fields"')
     if (hasFields && options.hash_method === undefined) return elasticsearchStep(options, target)

@@ -23,7 +23,7 @@ function readerOf(bytes: Buffer): Reader<Response> {
 }
 
 /** A MaxMind file in memory. It is read again when the file is replaced. */
-export class GeoDatabase {
+class GeoDatabase {
   readonly type: string
   readonly close: () => void
   private reader: Reader<Response>

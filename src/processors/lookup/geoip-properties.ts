@@ -10,7 +10,7 @@ export interface Found {
 
 export type Property = (found: Found) => Value | undefined
 
-export interface DatabaseKind {
+interface DatabaseKind {
   readonly defaults: Readonly<Record<string, Property>>
   readonly others: Readonly<Record<string, Property>>
 }

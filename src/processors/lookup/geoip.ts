@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
-import { field } from '../../record/field.js'
 import type { Fields, Value } from '../../record/value.js'
-import { ConfigError, under } from '../../support/errors.js'
+import { ConfigError } from '../../support/errors.js'
 import { suggest } from '../../support/options.js'
+import { fieldOption } from '../field-options.js'
 import { ignoreMissing, sourceField, withValue } from '../reading.js'
 import { addressIn } from './address.js'
 import { openDatabase } from './geoip-database.js'
@@ -45,7 +45,7 @@ export const geoipProcessor = defineProcessor({
   create(options, context): Step {
     const database = openDatabase(options.database_file, context)
     const properties = chosenProperties(database.type, options.properties)
-    const target = under(['target_field'], () => field(options.target_field))
+    const target = fieldOption(options, 'target_field')
     const describe = (value: Value): Fields | Failure | null => {
       const address = addressIn(options.field, value)
       if (address instanceof Failure) return address

@@ -1,7 +1,7 @@
 import { type Address, parseNetwork } from '../../support/ip-address.js'
 import { memoize } from '../../support/memoize.js'
 
-export type AddressTest = (address: Address) => boolean
+type AddressTest = (address: Address) => boolean
 
 const LOOPBACK = ['127.0.0.0/8', '::1']
 const UNSPECIFIED = ['0.0.0.0', '::']

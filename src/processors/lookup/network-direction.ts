@@ -6,6 +6,7 @@ import { field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { textOf } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
+import { fieldOption } from '../field-options.js'
 import { missingField, withValue } from '../reading.js'
 import { addressIn } from './address.js'
 import { networkTest } from './named-networks.js'
@@ -50,8 +51,8 @@ export const networkDirectionProcessor = defineProcessor({
   options,
   create(options): Step {
     const namesFor = networkNames(options)
-    const destinationField = under(['destination_ip'], () => field(options.destination_ip))
-    const target = under(['target_field'], () => field(options.target_field))
+    const destinationField = fieldOption(options, 'destination_ip')
+    const target = fieldOption(options, 'target_field')
     return withValue({ ...options, field: options.source_ip }, (sourceValue, record) => {
       const destinationValue = destinationField.get(record)
       if (destinationValue === undefined || destinationValue === null) {

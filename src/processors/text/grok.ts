@@ -3,35 +3,34 @@ import { type Capture, compileGrok, type Grok, grokDefinitions } from '../../lan
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure, failed, quoted } from '../../record/failure.js'
 import { field } from '../../record/field.js'
-import { parseDouble, parseInteger, parseLong } from '../../record/number-text.js'
+import { parseInteger } from '../../record/number-text.js'
 import type { IngestRecord } from '../../record/record.js'
-import { double, float, long, type Value } from '../../record/value.js'
+import type { Value } from '../../record/value.js'
 import { type Code, generate, joinCode, js, variable } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
+import { toDouble, toFloat, toLong } from '../numbers.js'
 import { ignoreMissing, sourceField, withString } from '../reading.js'
 import { patternDefinitions } from './options.js'
 
 type Conversion = (text: string) => Value | Failure
 
-function numeric<T>(type: string, parse: (text: string) => T | undefined, box: (value: T) => Value): Conversion {
-  return (text) => {
-    const value = parse(text)
-    return value === undefined ? failed('InvalidNumber', `unable to convert ${quoted(text)} to ${type}`) : box(value)
-  }
+type NumberReader = (text: string) => Value | undefined
+
+function numeric(type: string, read: NumberReader): Conversion {
+  return (text) => read(text) ?? failed('InvalidNumber', `unable to convert ${quoted(text)} to ${type}`)
 }
 
 /** Unlike `convert`, grok takes no hexadecimal. */
-const decimal =
-  <T>(parse: (text: string) => T | undefined) =>
-  (text: string): T | undefined =>
-    text[1] === 'x' || text[2] === 'x' ? undefined : parse(text)
+function decimal(read: NumberReader): NumberReader {
+  return (text) => (text[1] === 'x' || text[2] === 'x' ? undefined : read(text))
+}
 
 /** The engines leave a capture of any other type as text. */
 const CONVERSIONS = new Map<string | undefined, Conversion>([
-  ['int', numeric('int', decimal(parseInteger), (value) => value)],
-  ['long', numeric('long', decimal(parseLong), long)],
-  ['float', numeric('float', parseDouble, float)],
-  ['double', numeric('double', parseDouble, double)],
+  ['int', numeric('int', decimal(parseInteger))],
+  ['long', numeric('long', decimal(toLong))],
+  ['float', numeric('float', toFloat)],
+  ['double', numeric('double', toDouble)],
   ['boolean', (text) => text.toLowerCase() === 'true'],
 ])
 

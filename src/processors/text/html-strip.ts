@@ -1,5 +1,6 @@
 import type * as Entities from 'entities/decode'
 import { z } from 'zod'
+import { matchAt } from '../../languages/regex/match-at.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { lazyPackage } from '../../support/lazy.js'
 import { mappingOptions } from '../reading.js'
@@ -30,12 +31,10 @@ function decodeEntities(text: string): string {
   return text.isWellFormed() ? decoded.toWellFormed() : decoded
 }
 
-function matchAt(regex: RegExp, text: string, at: number): RegExpExecArray | null {
-  regex.lastIndex = at
-  return regex.exec(text)
-}
-
-/** Reads forwards only, so that its time is linear whatever is left unclosed. */
+/**
+ * The engines strip by Lucene's rules, where an HTML parser would mend the markup first. It reads forwards only, so that
+ * its time is linear whatever is left unclosed.
+ */
 class Stripper {
   private at = 0
 

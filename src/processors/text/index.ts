@@ -1,6 +1,7 @@
 import type { Processor } from '../../pipeline/processor.js'
 import { bytesProcessor } from './bytes.js'
 import { csvProcessor } from './csv.js'
+import { dissectProcessor } from './dissect.js'
 import { grokProcessor } from './grok.js'
 import { gsubProcessor } from './gsub.js'
 import { htmlStripProcessor } from './html-strip.js'
@@ -18,6 +19,7 @@ import { urldecodeProcessor } from './urldecode.js'
 export const textProcessors: readonly Processor[] = [
   bytesProcessor,
   csvProcessor,
+  dissectProcessor,
   grokProcessor,
   gsubProcessor,
   htmlStripProcessor,

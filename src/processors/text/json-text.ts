@@ -50,7 +50,7 @@ function plainJson(text: string, firstValueOnly: boolean): string {
   return json + text.slice(copied, at)
 }
 
-export interface JsonRules {
+interface JsonRules {
   readonly allowsDuplicateKeys: boolean
   readonly allowsTrailingText: boolean
 }

@@ -5,6 +5,7 @@ import { dynamicField, field, isMetadataField } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { type Fields, getKey, isFields, putKey, textOf, typeName, type Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
+import { fieldOption } from '../field-options.js'
 import { mappingOptions, missingField } from '../reading.js'
 import { readJson } from './json-text.js'
 
@@ -49,7 +50,7 @@ export const jsonProcessor = defineProcessor({
       throw new ConfigError('target_field cannot go with add_to_root; remove one', ['target_field'])
     if (!options.add_to_root && options.add_to_root_conflict_strategy !== undefined)
       throw new ConfigError('this needs add_to_root; set that to true', ['add_to_root_conflict_strategy'])
-    const source = under(['field'], () => field(options.field))
+    const source = fieldOption(options, 'field')
     const target = options.add_to_root
       ? undefined
       : under(['target_field'], () => field(options.target_field ?? options.field))

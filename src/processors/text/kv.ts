@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { JavaRegex } from '../../languages/regex/java.js'
-import { compileFieldTemplate, fieldAt } from '../../languages/template/field-template.js'
+import { fieldAt } from '../../languages/template/field-template.js'
 import { compileTemplate } from '../../languages/template/template.js'
 import { defineProcessor, type ProcessorContext, type Step } from '../../pipeline/processor.js'
 import { Failure, failed } from '../../record/failure.js'
@@ -8,6 +8,7 @@ import { dynamicField, type Field } from '../../record/field.js'
 import type { IngestRecord } from '../../record/record.js'
 import { under } from '../../support/errors.js'
 import { memoize } from '../../support/memoize.js'
+import { templatedFieldOption } from '../field-options.js'
 import { ignoreMissing, missingField, wrongType } from '../reading.js'
 import { regexOption } from './options.js'
 
@@ -65,7 +66,7 @@ export const kvProcessor = defineProcessor({
     ignore_missing: ignoreMissing,
   }),
   create(options, context): Step {
-    const sourceOf = under(['field'], () => compileFieldTemplate(options.field))
+    const sourceOf = templatedFieldOption(options, 'field')
     const targetOf = under(['target_field'], () => compileTemplate(options.target_field))
     const pairs = regexOption('field_split', options.field_split, context)
     const splitPair = pairSplitter(regexOption('value_split', options.value_split, context))

@@ -4,6 +4,7 @@ import type { Matcher } from '../../languages/grok/matcher.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { field } from '../../record/field.js'
 import { ConfigError, under } from '../../support/errors.js'
+import { fieldOption } from '../field-options.js'
 import { sourceField, withString } from '../reading.js'
 import { patternDefinitions } from './options.js'
 
@@ -74,7 +75,7 @@ export const redactProcessor = defineProcessor({
         return { matcher, label: options.prefix + captures[0].field + options.suffix }
       }),
     )
-    const target = under(['field'], () => field(options.field))
+    const target = fieldOption(options, 'field')
     const trace = options.trace_redact ? field('_ingest._redact._is_redacted') : undefined
     context.needsBudget()
     return withString(options, (text, record) => {

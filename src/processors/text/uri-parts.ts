@@ -1,9 +1,8 @@
 import { z } from 'zod'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { failed, quoted } from '../../record/failure.js'
-import { field } from '../../record/field.js'
 import type { Fields } from '../../record/value.js'
-import { under } from '../../support/errors.js'
+import { fieldOption } from '../field-options.js'
 import { ignoreMissing, sourceField, withString } from '../reading.js'
 import { parseUri, type UriParts } from './uri.js'
 
@@ -40,9 +39,9 @@ export const uriPartsProcessor = defineProcessor({
     ignore_missing: ignoreMissing,
   }),
   create(options): Step {
-    const target = under(['target_field'], () => field(options.target_field))
+    const target = fieldOption(options, 'target_field')
     const removes = options.remove_if_successful && options.field !== options.target_field
-    const source = under(['field'], () => field(options.field))
+    const source = fieldOption(options, 'field')
     return withString(options, (text, record) => {
       const parts = parseUri(text)
       if (parts === undefined) return failed('InvalidUri', `unable to parse URI ${quoted(text)}`)

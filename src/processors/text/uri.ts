@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net'
-import { BROKEN_ESCAPE, percentDecode } from './urldecode.js'
+import { BROKEN_ESCAPE, percentDecode } from './percent-encoding.js'
 
 /** A URI as `java.net.URI` or `java.net.URL` sees it. Unlike the web's `URL`, neither normalises anything. */
 export interface UriParts {

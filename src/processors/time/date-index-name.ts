@@ -7,7 +7,8 @@ import { Failure } from '../../record/failure.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { memoize } from '../../support/memoize.js'
 import { sourceField, withValue } from '../reading.js'
-import { dateFormats, dateReader, templatedSetting, zoneAndLocale } from './date-reader.js'
+import { dateFormats, dateReader, zoneAndLocale } from './date-reader.js'
+import { templatedSetting } from './templated-setting.js'
 
 interface NameFormat extends Pick<DateFormat, 'print'> {
   pattern: string

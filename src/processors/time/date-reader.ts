@@ -4,13 +4,13 @@ import { type DateLocale, ENGLISH, localeOf } from '../../languages/dates/locale
 import type { DateFormat } from '../../languages/dates/pattern.js'
 import { ZonedTime } from '../../languages/dates/time.js'
 import { zoneOf } from '../../languages/dates/zone.js'
-import { compileTemplate } from '../../languages/template/template.js'
 import { Failure, failed, quoted } from '../../record/failure.js'
 import type { IngestRecord } from '../../record/record.js'
 import { textOf, type Value } from '../../record/value.js'
 import { ConfigError, under } from '../../support/errors.js'
 import { defaultLogger, type Logger } from '../../support/log.js'
 import { memoize } from '../../support/memoize.js'
+import { templatedSetting } from './templated-setting.js'
 
 export const dateFormats = z
   .array(z.string())
@@ -31,25 +31,6 @@ export const zoneAndLocale = {
 interface ReaderOptions {
   timezone: string
   locale: string
-}
-
-/** An option that is a template and names something. A constant is looked up once, at load. */
-export function templatedSetting<T>(
-  key: string,
-  text: string,
-  find: (name: string) => T | undefined,
-  example: string,
-): (record: IngestRecord) => T | Failure {
-  const template = under([key], () => compileTemplate(text))
-  if (template.constant === undefined) {
-    return (record) => {
-      const name = template(record)
-      return find(name) ?? failed('InvalidTimestamp', `${quoted(name)} is not a valid ${key}`)
-    }
-  }
-  const found = under([key], () => find(text))
-  if (found === undefined) throw new ConfigError(`"${text}" is not a valid ${key}; write one such as ${example}`, [key])
-  return () => found
 }
 
 /** The engines pass over a format that is not valid, so working pipelines hold some. One that can never work is refused. */

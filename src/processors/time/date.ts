@@ -2,6 +2,7 @@ import { z } from 'zod'
 import { compileDateFormat } from '../../languages/dates/format.js'
 import { ISO_MILLIS_PATTERN, isUtcMillisText } from '../../languages/dates/iso.js'
 import { zoneOf } from '../../languages/dates/zone.js'
+import { isTemplate } from '../../languages/template/template.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
 import { Failure } from '../../record/failure.js'
 import { field } from '../../record/field.js'
@@ -34,7 +35,7 @@ export const dateProcessor = defineProcessor({
       READS_ISO.test(options.formats[0]!) &&
       options.output_format === ISO_MILLIS_PATTERN &&
       zoneOf(options.timezone)?.fixedOffset === 0 &&
-      !options.locale.includes('{{')
+      !isTemplate(options.locale)
     if (!keepsUtcText) return rewrite
     return generate<Step>(js`(r) => {
       const v = ${field(options.field)}.get(r)

@@ -2,6 +2,7 @@ import { anyOf, columns, familyEditions, optional, orNone, raw } from './family.
 import { REFERRER_AND_AGENT, requestLine } from './web.js'
 
 const TAB = raw`\t`
+/** For `map`, whose index `orNone` would take as its mark. */
 const dashed = (part: string): string => orNone(part)
 
 function s3Log(ecs: boolean): string {

@@ -20,7 +20,7 @@ export interface Agent {
   readonly device: Product | undefined
 }
 
-export type AgentParser = (text: string) => Agent
+type AgentParser = (text: string) => Agent
 
 const rules = z.array(z.object({ regex: z.string() }).catchall(z.string())).default([])
 const regexFile = z.object({ user_agent_parsers: rules, os_parsers: rules, device_parsers: rules })

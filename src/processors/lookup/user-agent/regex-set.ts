@@ -13,7 +13,10 @@ function keysOf(need: Need, uses: Int32Array): { keys: number[]; cost: number } 
   return { keys: choices.flatMap(({ keys }) => keys), cost: choices.reduce((sum, { cost }) => sum + cost, 0) }
 }
 
-/** Finds the first of many regexes to match a text, running only those whose literal parts the text holds. */
+/**
+ * Finds the first of many regexes to match a text, running only those whose literal parts the text holds. uap-core has
+ * over a thousand, too many to try in turn for each new agent.
+ */
 export class RegexSet {
   private readonly needs: (Need | undefined)[]
   /** For each trigram, the place in `lists` of the regexes that it is a key of. The first list stays empty. */

@@ -1,3 +1,8 @@
+/** Whether `path` is `parent` or lies under it, as `a.b` lies under `a`. */
+export function isWithin(path: string, parent: string): boolean {
+  return path.startsWith(parent) && (path.length === parent.length || path[parent.length] === '.')
+}
+
 /** Whether `text` is these pieces in order, with anything between them. */
 export function matchesPieces(pieces: readonly string[], text: string): boolean {
   const [first, last] = [pieces[0]!, pieces.at(-1)!]

@@ -1,9 +1,9 @@
 import { z } from 'zod'
 import { compileDissect } from '../../languages/dissect/dissect.js'
 import { defineProcessor, type Step } from '../../pipeline/processor.js'
-import { field } from '../../record/field.js'
 import { generate, js } from '../../support/codegen.js'
 import { under } from '../../support/errors.js'
+import { fieldOption } from '../field-options.js'
 import { ignoreMissing, sourceField, withString } from '../reading.js'
 
 export const dissectProcessor = defineProcessor({
@@ -17,7 +17,7 @@ export const dissectProcessor = defineProcessor({
   }),
   create(options) {
     const dissect = under(['pattern'], () => compileDissect(options.pattern, options.append_separator))
-    const source = under(['field'], () => field(options.field))
+    const source = fieldOption(options, 'field')
     // Text is the common case, and it gets call sites of its own.
     return generate<Step>(js`function (r) {
       const given = ${source}.get(r)
