@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { standardPatterns } from '../../src/languages/grok/patterns/index.js'
 import { askEngine, engineDifferences } from '../support/engine.js'
-import { randomSource, samplesOf } from '../text/samples.js'
+import { randomSource, samplesOf } from '../support/grok-samples.js'
 
 const response = await fetch(`${process.env.OPENSEARCH_URL}/_ingest/processor/grok`)
 const theirs = new Map(Object.entries((await response.json()).patterns))

@@ -11,7 +11,7 @@ import {
   sample,
   textFrom,
   URL_TEXT,
-} from '../text/arbitraries.js'
+} from '../support/texts.js'
 
 const SCALE = Number(process.env.TEXT_SCALE ?? 1)
 const docsOf = (arbitrary, count) => sample(arbitrary, count).map((f) => ({ f }))

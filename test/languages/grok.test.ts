@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest'
 import { standardPatterns } from '../../src/languages/grok/patterns/index.js'
 import { ConfigError } from '../../src/support/errors.js'
 import { runProcessors } from '../support/pipeline.js'
-import { sample, textFrom } from './arbitraries.js'
+import { sample, textFrom } from '../support/texts.js'
 
 const run = (patterns, f, options = {}) =>
   runProcessors([{ grok: { field: 'f', patterns: [patterns].flat(), ...options } }], { f })

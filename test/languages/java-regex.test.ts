@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { javaRegex } from '../../src/languages/regex/java.js'
 import { ConfigError } from '../../src/support/errors.js'
-import { sample, textFrom } from './arbitraries.js'
+import { sample, textFrom } from '../support/texts.js'
 
 test.each([
   ['a++a', 'aaa', undefined],

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest'
 import { compilePipeline } from '../../src/pipeline/compile.js'
 import { catalog } from '../../src/processors/catalog.js'
 import { runProcessors } from '../support/pipeline.js'
-import { CSV_TEXT, HTML_TEXT, JSON_TEXT, KV_TEXT, SIZE_TEXT, sample, textFrom, URL_TEXT } from './arbitraries.js'
+import { CSV_TEXT, HTML_TEXT, JSON_TEXT, KV_TEXT, SIZE_TEXT, sample, textFrom, URL_TEXT } from '../support/texts.js'
 
 const run = (type, options, f, others = {}) => runProcessors([{ [type]: { field: 'f', ...options } }], { f, ...others })
 
