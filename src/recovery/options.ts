@@ -3,7 +3,26 @@ import { clusterOptions } from '../cluster/options.js'
 import { accessToken, listenAddress, listenerOptions } from '../listener/options.js'
 import { duration, filePath } from '../support/options.js'
 
-const period = z.union([z.literal('never'), duration], { error: 'expected a time such as 30d, or never' })
+/** Elsewhere a bare number is milliseconds. Here, one meant as days would purge the records at once. */
+const period = z.union(
+  [
+    z.literal('never'),
+    z
+      .string()
+      .meta({ title: 'duration' })
+      .pipe(duration as z.ZodType<number, string>),
+  ],
+  {
+    error: 'expected a time with its unit, such as 30d, or never',
+  },
+)
+
+/** A password with an unescaped `/`, `?` or `#` can still parse, with its rest in a part that messages show. */
+function isPostgresUrl(text: string): boolean {
+  if (!/^postgres(ql)?:\/\//.test(text) || !URL.canParse(text)) return false
+  const { pathname, searchParams, hash } = new URL(text)
+  return ![pathname, hash, ...searchParams.keys()].some((part) => part.includes('@'))
+}
 
 const retentionOptions = z.strictObject({
   resolved: period
@@ -24,7 +43,7 @@ export const recoveryOptions = z.strictObject({
   url: z
     .string()
     .refine(
-      (url) => /^postgres(ql)?:\/\//.test(url) && URL.canParse(url),
+      isPostgresUrl,
       'expected a URL such as postgres://user:password@host/database, with special characters percent-encoded',
     )
     .optional()

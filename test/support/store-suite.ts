@@ -28,7 +28,7 @@ export function storeSuite(place) {
     return recovery
   }
   const reopen = ({ config }, keys = {}) =>
-    testRecovery({ data_dir: config.data_dir, recovery: config.recovery, ...keys })
+    testRecovery({ data_dir: config.data_dir, recovery: { url: config.recovery.url }, ...keys })
 
   describe('import', () => {
     test('keeps every part of a letter, with null apart from empty', async () => {
