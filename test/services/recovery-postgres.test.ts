@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process'
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { promisify } from 'node:util'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
@@ -117,6 +117,27 @@ test('TLS checks the certificate, and a refused login is status 3 with no passwo
   for (const args of [['dlq', 'stats'], ['recover']]) {
     const { status, stderr } = await lazaret(dir, args)
     expect([status, stderr.includes('hunter2')]).toEqual([3, false])
+  }
+})
+
+test('a mistake in reaching the store gets one sentence that names the fix', async () => {
+  const url = await newDatabase(server.address)
+  const rules = (await query(url, 'show hba_file')).rows[0].hba_file
+  writeFileSync(rules, `host all guarded 127.0.0.1/32 scram-sha-256\n${readFileSync(rules)}`)
+  await query(url, "create user guarded password 'hunter2'; create user stranger; select pg_reload_conf()")
+  await query(url, 'revoke create on schema public from public')
+  const mistakes = [
+    [{ url: url.replace('postgres@', 'guarded@') }, 3, 'asks for a password'],
+    [{ url: url.replace('postgres@', 'stranger@') }, 1, "as the database's owner"],
+    [{ url: `${url}_typo` }, 1, 'create the database'],
+    [{ url: `${url}?sslmode=require` }, 1, 'name its authority in recovery.ca'],
+    [{ url, ca: 'missing.pem' }, 2, 'give the path of a PEM file'],
+    [{ url: url.replace('postgres@', 'localhost:1/hunter2@') }, 2, 'percent-encoded'],
+  ]
+  for (const [recovery, status, fix] of mistakes) {
+    const result = await lazaret(workspace({ 'lazaret.yaml': { recovery } }), ['dlq', 'stats'])
+    expect([result.status, result.stderr.trim().split('\n')]).toEqual([status, [expect.stringContaining(fix)]])
+    expect(result.stderr).not.toContain('hunter2')
   }
 })
 

@@ -42,9 +42,9 @@ export async function query(url, text, values = undefined) {
 }
 
 /** The URL of an empty PostgreSQL database, which is dropped after the test. */
-export async function newDatabase(server = process.env.POSTGRES_URL) {
+export async function newDatabase(server = process.env.POSTGRES_URL, options = '') {
   const name = `lazaret_test_${randomBytes(6).toString('hex')}`
-  await query(server, `create database ${name}`)
+  await query(server, `create database ${name} ${options}`)
   onTestFinished(async () => void (await query(server, `drop database ${name} with (force)`)))
   return Object.assign(new URL(server), { pathname: `/${name}` }).href
 }

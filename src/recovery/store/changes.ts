@@ -17,7 +17,7 @@ async function changeEach(
   signal?: AbortSignal,
 ): Promise<number> {
   const { engine } = store
-  const clauses = { columns: 'seq, id, state, group_id, tenant, failed_at', ending: engine.skipLocked }
+  const clauses = { columns: 'seq, id, state, group_id, tenant, failed_at', ending: engine.forUpdate }
   let count = 0
   for (let after: Cursor | undefined; ; ) {
     const rows: Row[] = await change(store, async (db, journal) => {

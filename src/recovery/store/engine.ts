@@ -30,7 +30,8 @@ export interface Engine {
     roomToUpdate: string
     appendOnly(table: string): string[]
   }
-  /** `for update skip locked`, where rows can be locked at all. */
+  /** End a `select` that locks its rows, where rows can be locked at all. The second passes over those in use. */
+  readonly forUpdate: RawBuilder<unknown>
   readonly skipLocked: RawBuilder<unknown>
   /** A table named `given`, from one bound value per column or fewer, so that a batch is one short statement. */
   rows(columns: Record<string, Column>): RawBuilder<unknown>
@@ -44,8 +45,12 @@ export interface Engine {
   /** The records table, read along an index. Planners otherwise sort all the matches again for each page. */
   along(db: Db, index: string | undefined): Promise<RawBuilder<unknown>>
   hasTable(db: Db, name: string): Promise<boolean>
+  /** Throws if the store should not be created in this database. */
+  checkNew(db: Db): Promise<void>
   /** Clears what deleted rows have left in the database's own files, as far as it can. */
   scrub(db: Db): Promise<void>
+  /** The transaction was undone so that another could go on, and can be run again. */
+  isDeadlock(error: unknown): boolean
   /** A driver's error as one sentence that quotes no record. */
   explain(error: unknown): Error
 }

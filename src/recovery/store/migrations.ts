@@ -1,6 +1,6 @@
 import { sql } from 'kysely'
-import { FatalError } from '../../support/errors.js'
-import type { Db, Engine } from './engine.js'
+import { FatalError, messageOf } from '../../support/errors.js'
+import { type Db, type Engine, ForbiddenError, StoreError } from './engine.js'
 
 /** Add to the end, and never change one that has been released. Times are epoch milliseconds. */
 const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
@@ -54,23 +54,28 @@ async function versionOf(db: Db, engine: Engine): Promise<number> {
   return version
 }
 
+async function upgrade(db: Db, engine: Engine): Promise<void> {
+  await engine.lock(db, 'schema')
+  const version = await versionOf(db, engine)
+  const statements = MIGRATIONS.slice(version).flatMap((migration) => migration(engine.ddl))
+  if (version === 0) {
+    await engine.checkNew(db)
+    statements.push('create table lazaret_version (version integer not null)', 'insert into lazaret_version values (0)')
+  }
+  for (const statement of statements) await sql.raw(statement).execute(db)
+  await db.updateTable('lazaret_version').set({ version: MIGRATIONS.length }).execute()
+}
+
 /** A store that is up to date is only read, so roles that cannot change the schema can open it. */
 export async function migrate(db: Db, engine: Engine): Promise<void> {
-  const current = await db
-    .transaction()
-    .setAccessMode('read only')
-    .execute((trx) => versionOf(trx, engine))
-  if (current === MIGRATIONS.length) return
-  await db.transaction().execute(async (trx) => {
-    await engine.lock(trx, 'schema')
-    const version = await versionOf(trx, engine)
-    const statements = MIGRATIONS.slice(version).flatMap((migration) => migration(engine.ddl))
-    if (version === 0)
-      statements.push(
-        'create table lazaret_version (version integer not null)',
-        'insert into lazaret_version values (0)',
-      )
-    for (const statement of statements) await sql.raw(statement).execute(trx)
-    await trx.updateTable('lazaret_version').set({ version: MIGRATIONS.length }).execute()
-  })
+  try {
+    const reading = db.transaction().setAccessMode('read only')
+    if ((await reading.execute((trx) => versionOf(trx, engine))) < MIGRATIONS.length)
+      await db.transaction().execute((trx) => upgrade(trx, engine))
+  } catch (error) {
+    if (!(engine.explain(error) instanceof ForbiddenError)) throw error
+    throw new StoreError(
+      `this role cannot set up or open the recovery store at ${engine.address} (${messageOf(error)}); run a dlq command as the database's owner, and grant this role its rights`,
+    )
+  }
 }

@@ -1,8 +1,9 @@
-import { PostgresDialect, type RawBuilder, sql } from 'kysely'
+import { type RawBuilder, sql } from 'kysely'
 import pg from 'pg'
-import { AuthError, codeOf, messageOf } from '../../support/errors.js'
+import { AuthError, codeOf, FatalError, messageOf } from '../../support/errors.js'
 import { type Column, type Engine, ForbiddenError, StoreError } from './engine.js'
 import { pack } from './packing.js'
+import { connectionUrl, postgresDialect } from './postgres-connection.js'
 
 const LOCK_SPACE = 0x6c7a7274
 const LOCKS = { schema: 1, import: 2, journal: 3, notes: 4 }
@@ -19,35 +20,33 @@ function arrayOf(column: Column): Buffer {
   return bytes
 }
 
-function poolOf(url: URL): pg.Pool {
-  const types = new pg.TypeOverrides()
-  types.setTypeParser(pg.types.builtins.INT8, Number)
-  types.setTypeParser(pg.types.builtins.NUMERIC, Number)
-  const pool = new pg.Pool({
-    connectionString: url.href,
-    application_name: 'lazaret',
-    types,
-    max: 6,
-    keepAlive: true,
-    connectionTimeoutMillis: 10_000,
-    query_timeout: 120_000,
-    // A frozen process must not hold its locks for ever.
-    idle_in_transaction_session_timeout: 60_000,
-  })
-  // A lost connection fails the query that next uses it. Unheard, its event would end the process.
-  return pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}))
+const UNTRUSTED_CERTIFICATE = /SELF_SIGNED|^UNABLE_TO_(?:VERIFY_LEAF|GET_ISSUER)/
+const NEEDS_UTF8 = "create a database with ENCODING 'UTF8', and name it in recovery.url"
+
+function explain(address: string, error: unknown): Error {
+  const code = codeOf(error) ?? ''
+  // The messages of class 22 quote the value.
+  const reason = code.startsWith('22') ? `SQLSTATE ${code}` : messageOf(error) || code
+  const unusable = `cannot use the recovery store at ${address} (${reason})`
+  // node-postgres finds a missing password itself, and PgBouncer reports a wrong one as a protocol violation.
+  if (reason.includes('client password must be'))
+    return new AuthError(`the recovery store at ${address} asks for a password; put it in recovery.url`)
+  if (code.startsWith('28') || (code === '08P01' && reason.includes('authentication failed')))
+    return new AuthError(`the recovery store at ${address} refused the login (${reason}); check recovery.url`)
+  if (code === '42501')
+    return new ForbiddenError(`this database role may not do that (${reason}); use a role that may in recovery.url`)
+  if (code === '3D000') return new StoreError(`${unusable}; create the database, or correct recovery.url`)
+  if (code === '22P05') return new StoreError(`${unusable}, since its encoding lacks a character; ${NEEDS_UTF8}`)
+  if (UNTRUSTED_CERTIFICATE.test(code)) return new StoreError(`${unusable}; name its authority in recovery.ca`)
+  return new StoreError(unusable)
 }
 
 export function postgres(given: string, ca: string | undefined): Engine {
-  const url = new URL(given)
-  if (ca !== undefined) {
-    url.searchParams.set('sslrootcert', ca)
-    url.searchParams.set('sslmode', 'verify-full')
-  }
+  const url = connectionUrl(given, ca)
   const address = `${url.host}${url.pathname}`
   return {
     address,
-    dialect: new PostgresDialect({ pool: async () => poolOf(url) }),
+    dialect: postgresDialect(url),
     ddl: {
       serial: 'bigint generated always as identity primary key',
       rowId: 'bigint',
@@ -62,6 +61,7 @@ export function postgres(given: string, ca: string | undefined): Engine {
            for each statement execute function ${table}_refuse()`,
       ],
     },
+    forUpdate: sql`for update`,
     skipLocked: sql`for update skip locked`,
     rows(columns): RawBuilder<unknown> {
       const arrays = Object.values(columns).map((column) => sql`${arrayOf(column)}::${sql.raw(column[0])}[]`)
@@ -85,15 +85,15 @@ export function postgres(given: string, ca: string | undefined): Engine {
       const query = sql`select 1 from pg_class where relname = ${name} and pg_table_is_visible(oid)`
       return (await query.execute(db)).rows.length > 0
     },
-    scrub: async () => {},
-    explain(error): Error {
-      const code = codeOf(error) ?? ''
-      const reason = code.startsWith('22') ? `SQLSTATE ${code}` : messageOf(error) || code
-      if (code.startsWith('28'))
-        return new AuthError(`the recovery store at ${address} refused the login (${reason}); check recovery.url`)
-      if (code === '42501')
-        return new ForbiddenError(`this database role may not do that (${reason}); use a role that may in recovery.url`)
-      return new StoreError(`cannot use the recovery store at ${address} (${reason})`)
+    async checkNew(db): Promise<void> {
+      const { rows } = await sql<{ name: string }>`select current_setting('server_encoding') as name`.execute(db)
+      const { name } = rows[0]!
+      // Any other converts text, so one record with a character that it lacks would stop every import.
+      if (name !== 'UTF8' && name !== 'SQL_ASCII')
+        throw new FatalError(`the database at ${address} is in ${name}, which cannot hold all text; ${NEEDS_UTF8}`)
     },
+    scrub: async () => {},
+    isDeadlock: (error) => codeOf(error) === '40P01',
+    explain: (error) => explain(address, error),
   }
 }

@@ -1,7 +1,7 @@
 import { closeSync, mkdirSync, openSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
-import { type Driver, type RawBuilder, type SqliteDatabase, SqliteDialect, SqliteDriver, sql } from 'kysely'
+import { type RawBuilder, type SqliteDatabase, SqliteDialect, SqliteDriver, sql } from 'kysely'
 import Database from 'libsql'
 import { codeOf, messageOf } from '../../support/errors.js'
 import { lazy } from '../../support/lazy.js'
@@ -83,15 +83,11 @@ function rows(columns: Record<string, Column>): RawBuilder<unknown> {
 }
 
 export function sqlite(path: string): Engine {
-  const config = { database: () => open(path) }
-  class WritingDialect extends SqliteDialect {
-    override createDriver(): Driver {
-      return new WritingDriver(lazy(config.database))
-    }
-  }
+  const database = (): Promise<Database.Database> => open(path)
+  const dialect = new SqliteDialect({ database: database as () => Promise<SqliteDatabase> })
   return {
     address: path,
-    dialect: new WritingDialect(config as { database(): Promise<SqliteDatabase> }),
+    dialect: Object.assign(dialect, { createDriver: () => new WritingDriver(lazy(database)) }),
     ddl: {
       serial: 'integer primary key autoincrement',
       rowId: 'integer',
@@ -104,6 +100,7 @@ export function sqlite(path: string): Engine {
             begin select raise(abort, '${table} is append-only'); end`,
         ),
     },
+    forUpdate: sql``,
     skipLocked: sql``,
     rows,
     oneOf: (column, values) =>
@@ -117,9 +114,11 @@ export function sqlite(path: string): Engine {
     along: async (_db, index) => sql.raw(`lazaret_records ${index ? `indexed by ${index}` : 'not indexed'}`),
     hasTable: async (db, name) =>
       (await sql`select 1 from sqlite_schema where name = ${name}`.execute(db)).rows.length > 0,
+    checkNew: async () => {},
     async scrub(db): Promise<void> {
       await sql`pragma wal_checkpoint(truncate)`.execute(db)
     },
+    isDeadlock: () => false,
     explain: (error) => new StoreError(`cannot use the recovery store at ${path} (${messageOf(error)})`),
   }
 }

@@ -7,6 +7,9 @@ import type { Db, Engine } from './engine.js'
 import { migrate } from './migrations.js'
 import type { Tables } from './tables.js'
 
+/** A purge, a change of key and an import can each meet the same records in another order. */
+const DEADLOCK_ATTEMPTS = 5
+
 /** The recovery database. It connects and migrates on first use, and again after a failure to. */
 export class Store {
   private db: Promise<Db> | undefined
@@ -24,9 +27,17 @@ export class Store {
     )
   }
 
-  /** `work` is one durable transaction. It must use only the `db` it is given. */
+  /** `work` is one durable transaction. It must use only the `db` it is given, and may be run again. */
   write<T>(work: (db: Db) => Promise<T>): Promise<T> {
-    return this.use((db) => db.transaction().execute(work))
+    return this.use(async (db) => {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          return await db.transaction().execute(work)
+        } catch (error) {
+          if (attempt === DEADLOCK_ATTEMPTS || !this.engine.isDeadlock(error)) throw error
+        }
+      }
+    })
   }
 
   /** Starts `work` when all that was given here before it has ended. */
