@@ -44,7 +44,7 @@ export class Protection {
     return {
       ...letter,
       ...convertBytes(letter, (bytes, context) => keyring.seal(bytes, context)),
-      message: this.sealText(letter.message, `${letter.id} message`),
+      message: this.sealMessage(letter.message, letter.id),
       keyId: keyring.activeId,
     }
   }
@@ -56,7 +56,7 @@ export class Protection {
     return {
       ...letter,
       ...convertBytes(letter, (bytes, context) => this.openBytes(bytes, context, keyId)),
-      message: this.openText(letter.message, `${letter.id} message`, keyId),
+      message: this.openMessage(stored, letter.id),
     }
   }
 
@@ -71,12 +71,14 @@ export class Protection {
     return this.keyring.open(bytes, context)
   }
 
-  sealText(text: string, context: string): string {
-    return this.keyring?.seal(Buffer.from(text), context).toString('base64') ?? text
+  /** `id` is that of the record whose message this is. */
+  sealMessage(message: string, id: string): string {
+    return this.keyring?.seal(Buffer.from(message), `${id} message`).toString('base64') ?? message
   }
 
-  openText(text: string, context: string, keyId: string | undefined): string {
-    return keyId === undefined ? text : this.openBytes(Buffer.from(text, 'base64'), context, keyId).toString()
+  openMessage({ message, keyId }: Pick<StoredLetter, 'message' | 'keyId'>, id: string): string {
+    if (keyId === undefined) return message
+    return this.openBytes(Buffer.from(message, 'base64'), `${id} message`, keyId).toString()
   }
 }
 

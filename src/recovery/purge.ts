@@ -4,7 +4,7 @@ import { type Filter, RESOLVED } from './filter.js'
 import { type Recovery, reclaimFiles } from './recovery.js'
 import { purgeRecords } from './store/changes.js'
 import type { Actor } from './store/journal.js'
-import { trimTimeline } from './store/summaries.js'
+import { trimTimeline } from './store/timeline.js'
 
 /** Removes matching records for good, with their blobs. It takes pending ones only where the filter names that state. */
 export async function purge(recovery: Recovery, filter: Filter, actor: Actor, signal?: AbortSignal): Promise<number> {

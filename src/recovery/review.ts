@@ -11,7 +11,7 @@ import { type Filter, STATES, type State, UNRESOLVED } from './filter.js'
 import type { Recovery } from './recovery.js'
 import { type AuditEntry, auditTrail } from './store/journal.js'
 import { type StoredRecord, scan } from './store/records.js'
-import { countRecords, countsByStateAndClass, type GroupRow, groupRows, oldestUnresolved } from './store/summaries.js'
+import { countsByStateAndClass, type GroupRow, groupRows, narrowed, oldestUnresolved } from './store/summaries.js'
 import {
   isoTime,
   LONG_PREVIEW,
@@ -97,9 +97,11 @@ function ownersOf({ config }: Recovery, { pipeline, tenants }: GroupRow, sample:
 export async function listGroups(recovery: Recovery, given: Filter = {}, limit = 100): Promise<GroupView[]> {
   const { store, protection } = recovery
   const filter = { ...given, states: given.states ?? UNRESOLVED }
+  // Otherwise the search for each sample would start with all that failed after `until`.
+  const sampled = filter.until === undefined ? filter : ((await narrowed(store, filter)) ?? filter)
   const views: GroupView[] = []
   for (const row of await store.read((db) => groupRows(db, store.engine, filter, limit))) {
-    const [record] = await firstOf(recovery, { ...filter, groups: [row.id] }, 1)
+    const [record] = await firstOf(recovery, { ...sampled, groups: [row.id] }, 1)
     if (record === undefined) continue
     const sample = viewOf(record, protection)
     views.push({
@@ -128,12 +130,11 @@ export async function listGroups(recovery: Recovery, given: Filter = {}, limit =
 /** A page of records, the newest first. Pass `next` as `after` for the following page. */
 export async function listRecords(
   { store, protection }: Recovery,
-  filter: Filter = {},
+  given: Filter = {},
   { limit = 50, after }: { limit?: number; after?: number } = {},
 ): Promise<{ records: RecordView[]; next: number | null }> {
-  const { groups, tenants, states, classes } = filter
-  // The kept counts can say at once that there is nothing, where looking would read every record.
-  if ((await countRecords(store, { groups, tenants, states, classes })) === 0) return { records: [], next: null }
+  const filter = await narrowed(store, given)
+  if (filter === undefined) return { records: [], next: null }
   const records: RecordView[] = []
   let last: number | null = null
   const request = { order: 'newest', limit: limit + 1, after: after === undefined ? after : { seq: after } } as const

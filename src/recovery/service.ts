@@ -6,9 +6,9 @@ import type { Logger } from '../support/log.js'
 import { FailureIndex } from './failure-index.js'
 import { applyRetention } from './purge.js'
 import { openRecovery, type Recovery } from './recovery.js'
-import { reclaimExpired } from './store/claims.js'
 import { ForbiddenError } from './store/engine.js'
 import { importLetters } from './store/import.js'
+import { reclaimExpired } from './store/leases.js'
 
 export interface RecoveryService {
   readonly recovery: Recovery

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process'
 import { expect, it } from 'vitest'
-import { newHolder } from '../../src/recovery/replay/leases.js'
 import { statsOf } from '../../src/recovery/review.js'
 import { Claim } from '../../src/recovery/store/claims.js'
 import { auditTrail } from '../../src/recovery/store/journal.js'
+import { newHolder } from '../../src/recovery/store/leases.js'
 import { startLazaret, until } from './cli.js'
 import { afterFailures, numbered } from './replay.js'
 

@@ -7,11 +7,14 @@ import { revealPayload } from '../../src/recovery/raw.js'
 import { correctRecord, discard, StaleRevisionError } from '../../src/recovery/resolve.js'
 import { findRecord, listGroups, listRecords, showRecord, statsOf } from '../../src/recovery/review.js'
 import { purgeRecords } from '../../src/recovery/store/changes.js'
-import { Claim, reclaimExpired } from '../../src/recovery/store/claims.js'
+import { Claim } from '../../src/recovery/store/claims.js'
 import { importLetters } from '../../src/recovery/store/import.js'
 import { auditTrail } from '../../src/recovery/store/journal.js'
+import { reclaimExpired } from '../../src/recovery/store/leases.js'
 import { currentLetter } from '../../src/recovery/store/records.js'
-import { countRecords, failuresOverTime, lastSeq } from '../../src/recovery/store/summaries.js'
+import { countRecords, lastSeq } from '../../src/recovery/store/summaries.js'
+import { BLOCK } from '../../src/recovery/store/tallies.js'
+import { failuresOverTime } from '../../src/recovery/store/timeline.js'
 import { exported, FAILED_AT, letter, letters, newKey, testRecovery } from './recovery.js'
 
 const ana = { name: 'reviewer', reason: 'known bad', pipelineVersion: '2-def' }
@@ -19,6 +22,20 @@ const idsOf = (records) => records.map(({ id }) => id)
 const rejected = { failureClass: 'REJECTED', boundary: 'sink', code: 'mapper_parsing_exception', stage: 'sink' }
 const again = (record) => ({ record, letter: letter(0, { ...rejected, message: 'failed to parse field [status]' }) })
 const rows = (store, text) => store.write(async (db) => (await sql.raw(text).execute(db)).rows)
+
+/** Imports each batch across the end of a block of the kept counts, as if many records had come between them. */
+async function importAcrossBlocks({ store, config }, batches) {
+  for (const [i, batch] of batches.entries()) {
+    await importLetters(store, batch)
+    const seq = (i + 1) * BLOCK - 3
+    await rows(
+      store,
+      config.recovery.url
+        ? `select setval(pg_get_serial_sequence('lazaret_records', 'seq'), ${seq})`
+        : `update sqlite_sequence set seq = ${seq} where name = 'lazaret_records'`,
+    )
+  }
+}
 
 /** What every store must do. `place` gives the config keys of a new, empty one. */
 export function storeSuite(place) {
@@ -80,6 +97,34 @@ export function storeSuite(place) {
         oldest_unreplayed_at: '2026-09-11T08:00:00.000Z',
       })
       expect((await showRecord(first, 'r2')).copy).toEqual(copy)
+    })
+
+    test('opens a version 1 store whole', async () => {
+      const old = await open()
+      const all = letters(12, (n) => ({ failedAt: FAILED_AT + n * 36e6, tenant: `t${n % 2}`, ...(n > 8 && rejected) }))
+      await importAcrossBlocks(old, [all.slice(0, 6), all.slice(6)])
+      await correctRecord(old, 'r3', Buffer.from('fixed'), ana)
+      await discard(old, { ids: ['r4'] }, ana)
+      const contents = async (recovery) => [
+        await listGroups(recovery, { since: FAILED_AT + 1 }),
+        await listRecords(recovery),
+        await statsOf(recovery),
+        await showRecord(recovery, 'r3'),
+      ]
+      const before = await contents(old)
+      // Version 1 differs only in keeping its counts by day.
+      for (const statement of [
+        'delete from lazaret_tallies',
+        'alter table lazaret_tallies rename column block to day',
+        `insert into lazaret_tallies select group_id, state, tenant, failed_at / 86400000, count(*), min(failed_at),
+          max(failed_at) from lazaret_records group by 1, 2, 3, 4`,
+        'update lazaret_version set version = 1',
+      ])
+        await rows(old.store, statement)
+      const upgraded = await reopen(old)
+      expect(await contents(upgraded)).toEqual(before)
+      expect(await purgeRecords(upgraded.store, {}, ana, async () => {})).toBe(12)
+      expect(await rows(upgraded.store, 'select * from lazaret_tallies')).toEqual([])
     })
 
     test('refuses a store from a later version', async () => {
@@ -151,23 +196,33 @@ export function storeSuite(place) {
       }
     })
 
-    test('counts a time range exactly, whether it takes whole days or cuts them', async () => {
-      const times = Array.from({ length: 40 }, (_, n) => FAILED_AT + n * 3 * 3_600_000)
-      const recovery = await open(letters(40, (n) => ({ failedAt: times[n] })))
+    test('counts and lists a range exactly, whether it takes whole blocks or cuts them', async () => {
+      const all = letters(40, (n) => ({
+        failedAt: FAILED_AT + (n === 33 ? 2 : n) * 3 * 3_600_000,
+        tenant: `t${n >> 2}`,
+      }))
+      const recovery = await open()
+      await importAcrossBlocks(
+        recovery,
+        [0, 8, 16, 24, 32].map((start) => all.slice(start, start + 8)),
+      )
       await discard(recovery, { ids: ['r9', 'r20'] }, ana)
-      const bound = fc.option(fc.constantFrom(...times, ...times.map((time) => time - (time % 86_400_000))), {
-        nil: undefined,
-      })
-      const counts = fc.asyncProperty(bound, bound, async (since, until) => {
-        const filter = { since, until, states: ['PENDING_REVIEW'] }
-        const inside = times.filter(
-          (time, n) => n !== 9 && n !== 20 && time >= (since ?? 0) && time < (until ?? time + 1),
+      const stored = await rows(recovery.store, 'select * from lazaret_records order by seq desc')
+      const oneOf = (values) => fc.option(fc.constantFrom(...values), { nil: undefined, freq: 3 })
+      const time = oneOf(all.flatMap(({ failedAt }) => [failedAt, failedAt + 1]))
+      const bounds = fc.record({ since: time, until: time, lastSeq: oneOf(stored.map(({ seq }) => seq)) })
+      const counts = fc.asyncProperty(bounds, async (given) => {
+        const { since = 0, until = Infinity, lastSeq = Infinity } = given
+        const filter = { ...given, states: ['PENDING_REVIEW'] }
+        const inside = stored.filter(
+          ({ state, failed_at, seq }) =>
+            state !== 'DISCARDED' && failed_at >= since && failed_at < until && seq <= lastSeq,
         )
-        const groups = await listGroups(recovery, filter)
-        const grouped = groups.reduce((sum, { count }) => sum + count, 0)
+        const grouped = (await listGroups(recovery, filter)).reduce((sum, { count }) => sum + count, 0)
         expect([await countRecords(recovery.store, filter), grouped]).toEqual([inside.length, inside.length])
+        expect(idsOf((await listRecords(recovery, filter)).records)).toEqual(idsOf(inside))
       })
-      await fc.assert(counts, { seed: 7, numRuns: 40 })
+      await fc.assert(counts, { seed: 7, numRuns: 100 })
     })
 
     test('a count can be pinned, so that records imported after it are left alone', async () => {

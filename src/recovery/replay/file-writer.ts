@@ -7,9 +7,9 @@ import { IN_FLIGHT } from '../../record/receipt.js'
 import type { IngestRecord } from '../../record/record.js'
 import { lineEncoder } from '../../sinks/file.js'
 import { AppendFile } from '../../support/append-file.js'
+import { orphanedNotes, saveNotes } from '../store/notes.js'
 import type { Store } from '../store/store.js'
 import type { Attempt } from './attempt.js'
-import { orphanedNotes, saveNotes } from './notes.js'
 
 /** One append, as it was about to be made. */
 interface Append {

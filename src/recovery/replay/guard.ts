@@ -3,10 +3,10 @@ import { Stage } from '../../flow/stage.js'
 import { asName } from '../../record/identity.js'
 import type { IngestRecord } from '../../record/record.js'
 import type { BulkOptions } from '../../sinks/bulk/options.js'
+import { readNotes, saveNoteBatch } from '../store/notes.js'
 import type { Store } from '../store/store.js'
 import type { Attempt } from './attempt.js'
 import type { Address, Sighting } from './documents.js'
-import { readNotes, saveNoteBatch } from './notes.js'
 import { decide, fingerprint, positionOf } from './ownership.js'
 
 type AttemptOf = (record: IngestRecord) => Attempt

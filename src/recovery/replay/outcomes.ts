@@ -1,11 +1,9 @@
 import type { Fate } from '../../fixtures/evidence-source.js'
 import type { Copy } from '../../record/dead-letter.js'
+import { entryOf, newList } from '../maps.js'
 import type { Claim, Setback } from '../store/claims.js'
-import type { Actor } from '../store/journal.js'
 import type { StoredRecord } from '../store/records.js'
-import type { Store } from '../store/store.js'
 import type { Attempt } from './attempt.js'
-import { passOver } from './leases.js'
 import { HELD } from './tally.js'
 
 export interface Result {
@@ -14,9 +12,7 @@ export interface Result {
 }
 
 export interface Books {
-  store: Store
   claim: Claim
-  actor: Actor
   /** Says of each copy whether it is gone. Only a cluster has copies. */
   removeCopies?(copies: Copy[]): Promise<boolean[]>
 }
@@ -27,13 +23,8 @@ function leftoverCopy({ letter: { copy, id }, home }: Attempt): Copy | undefined
   return copy.seqNo !== undefined || copy.id === id ? copy : undefined
 }
 
-function addTo(lists: Map<string, StoredRecord[]>, outcome: string, record: StoredRecord): void {
-  if (!lists.has(outcome)) lists.set(outcome, [])
-  lists.get(outcome)!.push(record)
-}
-
 /** Puts results in the store. Copies go first, so that a kill in between leaves the record to be replayed again. */
-export async function saveResults({ store, claim, actor, removeCopies }: Books, results: Result[]): Promise<void> {
+export async function saveResults({ claim, removeCopies }: Books, results: Result[]): Promise<void> {
   const setbacks: Setback[] = []
   const held: StoredRecord[] = []
   const successes: Result[] = []
@@ -49,10 +40,11 @@ export async function saveResults({ store, claim, actor, removeCopies }: Books, 
   const remaining = new Set(withCopies.filter((_, i) => !areGone?.[i]))
   const byOutcome = new Map<string, StoredRecord[]>()
   for (const result of successes) {
-    const outcome = result.attempt.ruling ?? (result.fate as string)
-    addTo(byOutcome, remaining.has(result) ? `${outcome}; its rescued copy remains` : outcome, result.attempt.record)
+    const { ruling, record } = result.attempt
+    const outcome = `${ruling ?? result.fate}${remaining.has(result) ? '; its rescued copy remains' : ''}`
+    entryOf(byOutcome, outcome, newList).push(record)
   }
   for (const [outcome, records] of byOutcome) await claim.markReplayed(records, outcome)
   await claim.returnToPending(setbacks)
-  if (held.length > 0) await passOver(store, claim.holder, actor, held, `held: ${HELD}`)
+  await claim.passOver(held, `held: ${HELD}`)
 }

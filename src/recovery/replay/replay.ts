@@ -12,6 +12,8 @@ import { type Filter, inStates } from '../filter.js'
 import type { Recovery } from '../recovery.js'
 import { Claim, LostLeaseError } from '../store/claims.js'
 import { type Actor, audit } from '../store/journal.js'
+import { reclaimFromDead } from '../store/leases.js'
+import { forgetNotes } from '../store/notes.js'
 import { countRecords } from '../store/summaries.js'
 import { requireTopology } from '../triage-only.js'
 import type { Attempt } from './attempt.js'
@@ -19,8 +21,6 @@ import { Documents } from './documents.js'
 import { FileWriter } from './file-writer.js'
 import { GateError, gateOf } from './gate.js'
 import { IdGuard, RescueGuard } from './guard.js'
-import { newHolder, reclaimFromDead } from './leases.js'
-import { forgetNotes } from './notes.js'
 import { type CauseCount, type Counts, Tally } from './tally.js'
 import { WorkList } from './work-list.js'
 
@@ -44,7 +44,6 @@ export interface ReplayResult extends Counts {
   causes: CauseCount[]
 }
 
-const LEASE_MILLIS = 10_000
 const RENEWAL_MILLIS = 2000
 const BATCHES_PER_APPEND = 8
 const CLUSTER = 'the cluster'
@@ -78,7 +77,7 @@ async function run(recovery: Recovery, options: ReplayOptions, processing: Work,
   const { config, log, store } = recovery
   const { filter, actor, rate, overwrite = false, signal } = options
   const { sink } = config
-  const claim = new Claim(store, filter, actor, LEASE_MILLIS, newHolder())
+  const claim = new Claim(store, filter, actor)
   const documents = 'index' in sink ? new Documents(under(['sink'], () => connect(sink))) : undefined
   const givingUp = new AbortController()
   const fail = (error: Error): void => void source.destroy(error)
@@ -90,7 +89,11 @@ async function run(recovery: Recovery, options: ReplayOptions, processing: Work,
     return areGone
   }
   const work = new WorkList({
-    ...{ recovery, store, claim, actor, filter, rate, tally },
+    recovery,
+    claim,
+    filter,
+    rate,
+    tally,
     removeCopies: documents && removeCopies,
     retries: () => source.ledger.retries,
     cameOut: (attempt) => guard?.release(attempt),
@@ -102,7 +105,11 @@ async function run(recovery: Recovery, options: ReplayOptions, processing: Work,
   const guard =
     'index' in sink
       ? new IdGuard({
-          ...{ store, sink, overwrite, attemptOf, isDryRun: false },
+          store,
+          sink,
+          overwrite,
+          attemptOf,
+          isDryRun: false,
           look: (addresses, signal) =>
             source.ledger.health.persist(CLUSTER, signal, () => documents!.look(addresses, signal)),
           beforeOverwrite: (attempts) => {

@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Fate, Feed } from '../../fixtures/evidence-source.js'
 import type { Evidence } from '../../record/evidence.js'
 import { type Filter, inStates } from '../filter.js'
+import { entryOf, newList } from '../maps.js'
 import type { Recovery } from '../recovery.js'
+import { reclaimFromDead } from '../store/leases.js'
 import type { StoredRecord } from '../store/records.js'
 import { countRecords } from '../store/summaries.js'
 import { type Attempt, attemptsAt } from './attempt.js'
-import { passOver, reclaimFromDead } from './leases.js'
 import { type Books, type Result, saveResults } from './outcomes.js'
 import { positionOf } from './ownership.js'
 import type { Tally } from './tally.js'
@@ -22,7 +23,7 @@ const POLL_MILLIS = 200
 /** Results wait this long for more, since much of a transaction's cost is the same whatever its size. */
 const SAVE_MILLIS = 250
 
-export interface WorkSettings extends Books {
+interface WorkSettings extends Books {
   recovery: Recovery
   filter: Filter
   rate: number | undefined
@@ -128,18 +129,17 @@ export class WorkList implements Feed<Attempt> {
   }
 
   private async *open(records: StoredRecord[]): AsyncGenerator<Attempt[]> {
-    const { recovery, store, claim, actor, tally } = this.settings
+    const { recovery, claim, tally } = this.settings
     const unreadable = new Map<string, StoredRecord[]>()
     const setAside = (record: StoredRecord, problem: string): void => {
-      if (!unreadable.has(problem)) unreadable.set(problem, [])
-      unreadable.get(problem)!.push(record)
+      entryOf(unreadable, problem, newList).push(record)
       tally.addUnreadable(record.id, problem)
     }
     for await (const attempts of attemptsAt(recovery, records, setAside)) {
       this.count(attempts, 1)
       yield this.send(attempts)
     }
-    for (const [problem, some] of unreadable) await passOver(store, claim.holder, actor, some, `unreadable: ${problem}`)
+    for (const [problem, some] of unreadable) await claim.passOver(some, `unreadable: ${problem}`)
   }
 
   private send(attempts: Attempt[]): Attempt[] {
@@ -191,7 +191,8 @@ export class WorkList implements Feed<Attempt> {
 
   /** Waits for other replays, which may yet die or be cancelled. `false` means that one has left records to take over. */
   private async othersHaveEnded(stopping: AbortSignal): Promise<boolean> {
-    const { store, filter, recovery } = this.settings
+    const { filter, recovery } = this.settings
+    const { store } = recovery
     for (let polls = 0; !stopping.aborted; polls++) {
       if ((await reclaimFromDead(store)) > 0) return false
       const held = await countRecords(store, inStates(filter, ['REPLAYING']))

@@ -5,7 +5,7 @@ import type { Db } from './engine.js'
 import { type Actor, change, type Journal } from './journal.js'
 import { type Cursor, revisionContext, selectRows } from './records.js'
 import type { Store } from './store.js'
-import type { RecordRow } from './tables.js'
+import { idsOf, type RecordRow, seqsOf } from './tables.js'
 
 type Row = Pick<RecordRow, 'seq' | 'id' | 'state' | 'group_id' | 'tenant' | 'failed_at'>
 
@@ -33,15 +33,13 @@ async function changeEach(
 
 export function discardRecords(store: Store, filter: Filter, actor: Actor): Promise<number> {
   return changeEach(store, inStates(filter, ['PENDING_REVIEW']), async (db, journal, rows) => {
-    const seqs = rows.map(({ seq }) => seq)
     await db
       .updateTable('lazaret_records')
       .set({ state: 'DISCARDED', resolved: 1, changed_at: journal.now })
-      .where(store.engine.oneOf('seq', seqs))
+      .where(store.engine.oneOf('seq', seqsOf(rows)))
       .execute()
-    journal.move(rows, 'PENDING_REVIEW', 'DISCARDED')
-    const ids = rows.map(({ id }) => id)
-    journal.audit(actor, 'discard', ids, 'discarded')
+    journal.tallies.move(rows, 'PENDING_REVIEW', 'DISCARDED')
+    journal.audit(actor, 'discard', idsOf(rows), 'discarded')
   })
 }
 
@@ -56,8 +54,7 @@ export function purgeRecords(
   signal?: AbortSignal,
 ): Promise<number> {
   const remove = async (db: Db, journal: Journal, rows: Row[]): Promise<void> => {
-    const seqs = rows.map(({ seq }) => seq)
-    const these = store.engine.oneOf('seq', seqs)
+    const these = store.engine.oneOf('seq', seqsOf(rows))
     const withBlobs = await db
       .selectFrom('lazaret_evidence')
       .select('metadata')
@@ -68,10 +65,9 @@ export function purgeRecords(
       await db.deleteFrom(table).where(these).execute()
     // Before the commit: afterwards, a crash would leave a blob that nothing refers to.
     for (const { metadata } of withBlobs) await removeBlob(JSON.parse(metadata).blob)
-    for (const row of rows) journal.leave(row, row.state)
-    const ids = rows.map(({ id }) => id)
+    for (const row of rows) journal.tallies.leave(row, row.state)
     const outcomes = rows.map(({ state }) => `purged while ${state}`)
-    journal.audit(actor, 'purge', ids, outcomes)
+    journal.audit(actor, 'purge', idsOf(rows), outcomes)
   }
   return changeEach(store, inStates(filter, PURGEABLE), remove, signal)
 }

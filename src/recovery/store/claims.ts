@@ -1,11 +1,11 @@
-import { randomUUID } from 'node:crypto'
 import { sql } from 'kysely'
 import type { DeadLetter } from '../../record/dead-letter.js'
 import { LazaretError } from '../../support/errors.js'
 import { type Filter, inStates } from '../filter.js'
 import type { Db } from './engine.js'
-import { type Diagnosis, fingerprintOf, groupsOf } from './grouping.js'
-import { type Actor, change, type Journal } from './journal.js'
+import { type Diagnosis, diagnosisWith, fingerprintOf, groupsOf } from './grouping.js'
+import { type Actor, change } from './journal.js'
+import { giveBack, newHolder } from './leases.js'
 import {
   type Cursor,
   type StoredDiagnosis,
@@ -15,7 +15,10 @@ import {
   withinBytes,
 } from './records.js'
 import type { Store } from './store.js'
-import { columnText, type RecordRow } from './tables.js'
+import { columnText, idsOf, type RecordRow, seqsOf } from './tables.js'
+import type { Counted } from './tallies.js'
+
+const LEASE_MILLIS = 10_000
 
 /** A record that failed again. */
 export interface Setback {
@@ -31,35 +34,6 @@ export class LostLeaseError extends LazaretError {
   }
 }
 
-async function giveBack(db: Db, journal: Journal, holder: string, actor: Actor, outcome: string): Promise<number> {
-  // Finding them takes a scan, which a replay that has finished its records is spared.
-  const held = db.selectFrom('lazaret_tallies').select('total').where('state', '=', 'REPLAYING').limit(1)
-  if ((await held.executeTakeFirst()) === undefined) return 0
-  const rows = await db
-    .updateTable('lazaret_records')
-    .set({ state: 'PENDING_REVIEW', holder: null, outcome, changed_at: journal.now })
-    .where('holder', '=', holder)
-    .returning(['id', 'group_id', 'tenant', 'failed_at'])
-    .execute()
-  journal.move(rows, 'REPLAYING', 'PENDING_REVIEW')
-  const ids = rows.map(({ id }) => id)
-  journal.audit(actor, 'replay', ids, outcome)
-  return rows.length
-}
-
-/** Returns the records of replays that have died to `PENDING_REVIEW`, with the outcome `interrupted`. */
-export async function reclaimExpired(store: Store): Promise<number> {
-  const anyLease = await store.read((db) => db.selectFrom('lazaret_leases').select('holder').executeTakeFirst())
-  if (anyLease === undefined) return 0
-  return change(store, async (db, journal) => {
-    const expired = await db.deleteFrom('lazaret_leases').where('expires_at', '<', journal.now).returningAll().execute()
-    let count = 0
-    for (const { holder, actor } of expired)
-      count += await giveBack(db, journal, holder, { name: actor }, 'interrupted')
-    return count
-  })
-}
-
 /** One replay's hold on records. Each change applies only to the records that it still holds. */
 export class Claim {
   private startedAt: number | undefined
@@ -70,8 +44,8 @@ export class Claim {
     private readonly store: Store,
     private readonly filter: Filter,
     private readonly actor: Actor,
-    private readonly leaseMillis: number = 10_000,
-    readonly holder: string = randomUUID(),
+    private readonly leaseMillis: number = LEASE_MILLIS,
+    readonly holder: string = newHolder(),
   ) {}
 
   /**
@@ -90,7 +64,7 @@ export class Claim {
       if (rows.length === 0) return []
       await sql`update lazaret_records set state = 'REPLAYING', holder = ${this.holder}
         where ${engine.oneOf('seq', seqsOf(rows))}`.execute(db)
-      journal.move(rows, 'PENDING_REVIEW', 'REPLAYING')
+      journal.tallies.move(rows, 'PENDING_REVIEW', 'REPLAYING')
       return withEvidence(db, engine, rows)
     })
     this.hasLease = true
@@ -119,9 +93,8 @@ export class Claim {
         where ${engine.oneOf('seq', seqsOf(records))} and holder = ${this.holder} returning seq`.execute(db)
       const held = new Set(seqsOf(rows))
       const done = records.filter(({ seq }) => held.delete(seq))
-      journal.move(done, 'REPLAYING', 'REPLAYED')
-      const ids = done.map(({ id }) => id)
-      journal.audit(this.actor, 'replay', ids, outcome)
+      journal.tallies.move(done, 'REPLAYING', 'REPLAYED')
+      journal.audit(this.actor, 'replay', idsOf(done), outcome)
       await engine.lock(db, 'journal')
       await sql`update lazaret_groups set last_replayed_at = ${journal.now}
         where ${engine.oneOf('id', [...new Set(done.map(({ group_id }) => group_id))])}`.execute(db)
@@ -134,12 +107,9 @@ export class Claim {
     if (setbacks.length === 0) return 0
     const { engine, protection } = this.store
     const messages = protection.redactor.messages(setbacks.map(({ letter }) => letter))
-    const diagnoses = setbacks.map(({ letter }, i): Diagnosis => {
-      const { failureClass, boundary, code, stage, tag, failedPipeline, step, pipeline } = letter
-      return { failureClass, boundary, code, stage, tag, failedPipeline, step, pipeline, message: messages[i]! }
-    })
+    const diagnoses = setbacks.map(({ letter }, i) => diagnosisWith(letter, messages[i]!))
     const stored = diagnoses.map((diagnosis, i): StoredDiagnosis => {
-      const message = protection.sealText(diagnosis.message, `${setbacks[i]!.record.id} message`)
+      const message = protection.sealMessage(diagnosis.message, setbacks[i]!.record.id)
       return { ...diagnosis, message, keyId: protection.keyring?.activeId }
     })
     const outcomes = diagnoses.map(({ failureClass, code }) => columnText(`failed: ${failureClass} ${code}`))
@@ -161,13 +131,28 @@ export class Claim {
       const held = new Set(seqsOf(rows))
       const done = setbacks.flatMap(({ record }, i) => (held.delete(record.seq) ? [{ record, i }] : []))
       for (const { record, i } of done) {
-        journal.leave(record, 'REPLAYING')
-        journal.enter({ group_id: groups[i]!, tenant: record.tenant, failed_at: record.failed_at }, 'PENDING_REVIEW')
+        journal.tallies.leave(record, 'REPLAYING')
+        journal.tallies.enter({ ...record, group_id: groups[i]! }, 'PENDING_REVIEW')
       }
       const ids = done.map(({ record }) => record.id)
       const results = done.map(({ i }) => outcomes[i]!)
       journal.audit(this.actor, 'replay', ids, results)
       return done.length
+    })
+  }
+
+  /** Returns records whose trouble is not in them. Each keeps its cause, so that the same filter finds it again. */
+  async passOver(records: readonly RecordRow[], reason: string): Promise<void> {
+    if (records.length === 0) return
+    const outcome = columnText(reason)
+    await change(this.store, async (db, journal) => {
+      const { rows } = await sql<Counted & { id: string }>`update lazaret_records
+        set state = 'PENDING_REVIEW', holder = null, outcome = ${outcome}, replay_count = replay_count + 1,
+          changed_at = ${journal.now}, attempted_at = ${journal.now}
+        where ${this.store.engine.oneOf('seq', seqsOf(records))} and holder = ${this.holder}
+        returning seq, id, group_id, tenant, failed_at`.execute(db)
+      journal.tallies.move(rows, 'REPLAYING', 'PENDING_REVIEW')
+      journal.audit(this.actor, 'replay', idsOf(rows), outcome)
     })
   }
 
@@ -189,8 +174,4 @@ export class Claim {
     const lease = db.updateTable('lazaret_leases').set({ expires_at: now + this.leaseMillis })
     return (await lease.where('holder', '=', this.holder).executeTakeFirst()).numUpdatedRows > 0n
   }
-}
-
-function seqsOf(rows: readonly { seq: number }[]): number[] {
-  return rows.map(({ seq }) => seq)
 }

@@ -11,6 +11,12 @@ export type Diagnosis = Pick<
   'failureClass' | 'boundary' | 'code' | 'message' | 'stage' | 'tag' | 'failedPipeline' | 'step' | 'pipeline'
 >
 
+/** The diagnosis alone, out of whatever holds it, with another message. */
+export function diagnosisWith(from: Diagnosis, message: string): Diagnosis {
+  const { failureClass, boundary, code, stage, tag, failedPipeline, step, pipeline } = from
+  return { failureClass, boundary, code, stage, tag, failedPipeline, step, pipeline, message }
+}
+
 /** Messages can vary in ways that `causeOf` cannot see. Past this many groups for one step, the rest share one. */
 const GROUPS_PER_SITE = 50
 

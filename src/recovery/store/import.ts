@@ -5,15 +5,15 @@ import type { Protection, StoredLetter } from '../../governance/protection.js'
 import type { Db, Engine } from './engine.js'
 import { type EvidenceRow, evidenceColumns, evidenceRow } from './evidence.js'
 import { type Diagnosis, type Fingerprint, fingerprintOf, groupsOf } from './grouping.js'
-import { type Counted, change } from './journal.js'
-import { entryOf, newMap } from './maps.js'
+import { change } from './journal.js'
 import type { Store } from './store.js'
-import { columnText } from './tables.js'
+import { columnText, seqsOf } from './tables.js'
+import type { Counted } from './tallies.js'
+import { addToTimeline } from './timeline.js'
 
-export const MINUTE = 60_000
-export const HOUR = 60 * MINUTE
 const LETTERS_PER_TURN = 128
 
+/** Its `seq` and `group_id` are filled in as it is saved. */
 interface Arrival extends Counted {
   letter: StoredLetter
   fingerprint: Fingerprint
@@ -43,33 +43,11 @@ function placeOf({ source, receivedAt }: StoredLetter): string {
 function diagnosisOf(letter: StoredLetter, protection: Protection): Diagnosis {
   if (letter.keyId === undefined) return letter
   try {
-    return { ...letter, message: protection.openText(letter.message, `${letter.id} message`, letter.keyId) }
+    return { ...letter, message: protection.openMessage(letter, letter.id) }
   } catch (error) {
     if (error instanceof LockedError) return { ...letter, message: '' }
     throw error
   }
-}
-
-async function addToTimeline(db: Db, engine: Engine, rows: readonly Counted[]): Promise<void> {
-  const all: { span: number; bucket: number; group: string; total: number }[] = []
-  for (const span of [MINUTE, HOUR]) {
-    const byGroup = new Map<string, Map<number, number>>()
-    for (const { group_id, failed_at } of rows) {
-      const totals = entryOf(byGroup, group_id, newMap)
-      const slot = Math.floor(failed_at / span)
-      totals.set(slot, (totals.get(slot) ?? 0) + 1)
-    }
-    for (const [group, totals] of byGroup)
-      for (const [slot, total] of totals) all.push({ span, bucket: slot * span, group, total })
-  }
-  const given = engine.rows({
-    span: ['bigint', all.map(({ span }) => span)],
-    bucket: ['bigint', all.map(({ bucket }) => bucket)],
-    group_id: ['text', all.map(({ group }) => group)],
-    total: ['bigint', all.map(({ total }) => total)],
-  })
-  await sql`insert into lazaret_timeline as old (span, bucket, group_id, total) select * from ${given} where true
-    on conflict (span, bucket, group_id) do update set total = old.total + excluded.total`.execute(db)
 }
 
 /** A redelivery writes the rescued copy again, and a replay must know its latest sequence number to replace it. */
@@ -93,6 +71,7 @@ async function prepare(arrived: readonly StoredLetter[], protection: Protection)
         fingerprint: fingerprintOf(diagnosisOf(letter, protection)),
         evidence: evidenceRow(letter.keyId === undefined ? secured.next().value! : letter),
         place: placeOf(letter),
+        seq: 0,
         group_id: '',
         tenant: columnText(letter.tenant ?? ''),
         failed_at: Math.floor(letter.failedAt),
@@ -151,23 +130,22 @@ function save(store: Store, arrivals: Arrival[]): Promise<number> {
     const fingerprints = arrivals.map(({ fingerprint }) => fingerprint)
     for (const [i, group] of (await groupsOf(db, engine, fingerprints)).entries()) arrivals[i]!.group_id = group
     const inserted = await insertRecords(db, engine, arrivals, journal.now)
-    const seqs: number[] = []
     const fresh: Arrival[] = []
     const repeated: StoredLetter[] = []
     for (const [i, arrival] of arrivals.entries()) {
       const seq = inserted[i]
       if (seq === undefined) repeated.push(arrival.letter)
       else {
-        seqs.push(seq)
+        arrival.seq = seq
         fresh.push(arrival)
-        journal.enter(arrival, 'PENDING_REVIEW')
+        journal.tallies.enter(arrival, 'PENDING_REVIEW')
       }
     }
     await refreshCopies(db, engine, repeated)
     if (fresh.length === 0) return 0
     const rows = fresh.map(({ evidence }) => evidence)
     await sql`insert into lazaret_evidence (seq, metadata, envelope, payload)
-      select * from ${engine.rows(evidenceColumns(seqs, rows))}`.execute(db)
+      select * from ${engine.rows(evidenceColumns(seqsOf(fresh), rows))}`.execute(db)
     await addToTimeline(db, engine, fresh)
     return fresh.length
   })

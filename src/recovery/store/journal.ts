@@ -1,9 +1,8 @@
 import { sql } from 'kysely'
-import type { State } from '../filter.js'
-import type { Column, Db, Engine } from './engine.js'
-import { entryOf, newMap } from './maps.js'
+import type { Db } from './engine.js'
 import type { Store } from './store.js'
-import { columnText, nullableText, type RecordRow } from './tables.js'
+import { columnText, nullableText } from './tables.js'
+import { Tallies } from './tallies.js'
 
 /** Who acts, and why. */
 export interface Actor {
@@ -24,26 +23,9 @@ export interface AuditEntry {
   outcome: string
 }
 
-export type Counted = Pick<RecordRow, 'group_id' | 'tenant' | 'failed_at'>
-
-/** Counts are kept by the day on which records first failed, so that a time filter reads only the days that it cuts. */
-export const DAY = 86_400_000
-
-interface Tally {
-  group: string
-  state: State
-  tenant: string
-  day: number
-  total: number
-  first: number
-  last: number
-}
-
 /** The audit rows and the changes to the counts that go with one transaction. */
 export class Journal {
-  private readonly tallies: Tally[] = []
-  /** By day, group and tenant. Joining them into one key would cost more than the rest of the counting. */
-  private readonly cells = new Map<number, Map<string, Map<string, Partial<Record<State, Tally>>>>>()
+  readonly tallies = new Tallies()
   private readonly entries: { actor: Actor; action: Action; ids: (string | null)[]; outcomes: string[] }[] = []
 
   constructor(
@@ -57,27 +39,9 @@ export class Journal {
     if (ids.length > 0) this.entries.push({ actor, action, ids, outcomes })
   }
 
-  enter(row: Counted, state: State): void {
-    const tally = this.tallyOf(row, state)
-    tally.total++
-    tally.first = Math.min(tally.first, row.failed_at)
-    tally.last = Math.max(tally.last, row.failed_at)
-  }
-
-  leave(row: Counted, state: State): void {
-    this.tallyOf(row, state).total--
-  }
-
-  move(rows: readonly Counted[], from: State, to: State): void {
-    for (const row of rows) {
-      this.leave(row, from)
-      this.enter(row, to)
-    }
-  }
-
   /** One writer at a time: the counts cannot deadlock, and audit rows are numbered in the order that they commit. */
   async save(db: Db): Promise<void> {
-    if (this.tallies.length + this.entries.length === 0) return
+    if (this.tallies.isEmpty && this.entries.length === 0) return
     const { engine, protection } = this.store
     await engine.lock(db, 'journal')
     for (const { actor, action, ids, outcomes } of this.entries) {
@@ -86,51 +50,8 @@ export class Journal {
         select id, ${this.now}, ${nullableText(actor.name)}, ${action}, ${nullableText(reason)}, ${nullableText(actor.pipelineVersion)}, outcome
         from ${engine.rows({ id: ['text', ids], outcome: ['text', outcomes] })}`.execute(db)
     }
-    if (this.tallies.length > 0) await saveTallies(db, engine, this.tallies)
+    await this.tallies.save(db, engine)
   }
-
-  private tallyOf({ group_id: group, tenant, failed_at }: Counted, state: State): Tally {
-    const day = Math.floor(failed_at / DAY)
-    const cell = entryOf(entryOf(entryOf(this.cells, day, newMap), group, newMap), tenant, newCell)
-    let tally = cell[state]
-    if (tally === undefined) {
-      tally = { group, state, tenant, day, total: 0, first: Number.MAX_SAFE_INTEGER, last: 0 }
-      cell[state] = tally
-      this.tallies.push(tally)
-    }
-    return tally
-  }
-}
-
-function newCell(): Partial<Record<State, Tally>> {
-  return { PENDING_REVIEW: undefined, REPLAYING: undefined, REPLAYED: undefined, DISCARDED: undefined }
-}
-
-function keysOf(tallies: Tally[]): Record<string, Column> {
-  return {
-    group_id: ['text', tallies.map(({ group }) => group)],
-    state: ['text', tallies.map(({ state }) => state)],
-    tenant: ['text', tallies.map(({ tenant }) => tenant)],
-    day: ['bigint', tallies.map(({ day }) => day)],
-  }
-}
-
-async function saveTallies(db: Db, engine: Engine, tallies: Tally[]): Promise<void> {
-  const given = engine.rows({
-    ...keysOf(tallies),
-    total: ['bigint', tallies.map(({ total }) => total)],
-    first_at: ['bigint', tallies.map(({ first }) => first)],
-    last_at: ['bigint', tallies.map(({ last }) => last)],
-  })
-  await sql`insert into lazaret_tallies as old (group_id, state, tenant, day, total, first_at, last_at)
-    select * from ${given} where true
-    on conflict (group_id, state, tenant, day) do update set total = old.total + excluded.total,
-      first_at = case when excluded.first_at < old.first_at then excluded.first_at else old.first_at end,
-      last_at = case when excluded.last_at > old.last_at then excluded.last_at else old.last_at end`.execute(db)
-  const lowered = tallies.filter(({ total }) => total <= 0)
-  if (lowered.length > 0)
-    await sql`delete from lazaret_tallies
-      where total = 0 and (group_id, state, tenant, day) in (select * from ${engine.rows(keysOf(lowered))})`.execute(db)
 }
 
 /** A transaction whose audit rows and counts commit with it, or not at all. */

@@ -44,6 +44,14 @@ const MIGRATIONS: ((ddl: Engine['ddl']) => string[])[] = [
     `create table lazaret_write_batches (seq ${serial}, notes text not null)`,
     `create table lazaret_positions (name ${key} primary key, reached bigint not null)`,
   ],
+  // Counts by block of `seq`, in place of by day. The table is kept, so that its grants are.
+  () => [
+    'alter table lazaret_tallies rename column day to block',
+    'delete from lazaret_tallies',
+    `insert into lazaret_tallies (group_id, state, tenant, block, total, first_at, last_at)
+       select group_id, state, tenant, seq / 131072, count(*), min(failed_at), max(failed_at)
+       from lazaret_records group by 1, 2, 3, 4`,
+  ],
 ]
 
 async function versionOf(db: Db, engine: Engine): Promise<number> {

@@ -4,9 +4,9 @@ import type { Copy, DeadLetter } from '../../record/dead-letter.js'
 import type { Filter } from '../filter.js'
 import type { Db, Engine } from './engine.js'
 import { letterIn } from './evidence.js'
-import type { Diagnosis } from './grouping.js'
+import { type Diagnosis, diagnosisWith } from './grouping.js'
 import type { Store } from './store.js'
-import { bufferOf, type RecordRow } from './tables.js'
+import { bufferOf, type RecordRow, seqsOf } from './tables.js'
 import { whereRecords } from './where.js'
 
 /** A record as the store holds it. Its content may be encrypted: read it with `currentLetter`. */
@@ -53,10 +53,8 @@ export function currentLetter(record: StoredRecord, protection: Protection): Dea
   let letter = protection.open(record.original)
   if (record.copy !== null) letter = { ...letter, copy: copyOf(record) }
   if (record.diagnosis !== null) {
-    const { keyId, message, failureClass, boundary, code, stage, tag, failedPipeline, step, pipeline } =
-      latestDiagnosis(record)
-    const opened = protection.openText(message, `${id} message`, keyId)
-    letter = { ...letter, failureClass, boundary, code, stage, tag, failedPipeline, step, pipeline, message: opened }
+    const latest = latestDiagnosis(record)
+    letter = { ...letter, ...diagnosisWith(latest, protection.openMessage(latest, id)) }
   }
   if (correction === undefined) return letter
   const payload = protection.openBytes(correction.payload, revisionContext(id, revision), correction.keyId)
@@ -108,7 +106,7 @@ export async function withEvidence(db: Db, engine: Engine, rows: RecordRow[]): P
   const corrected = rows.filter(({ revision }) => revision > 0)
   if (corrected.length > 0) {
     const latest = engine.rows({
-      seq: ['bigint', corrected.map(({ seq }) => seq)],
+      seq: ['bigint', seqsOf(corrected)],
       revision: ['bigint', corrected.map(({ revision }) => revision)],
     })
     const revisions = db.selectFrom('lazaret_revisions').selectAll()

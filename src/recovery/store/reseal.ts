@@ -5,18 +5,17 @@ import { evidenceColumns, evidenceRow } from './evidence.js'
 import { type Actor, change } from './journal.js'
 import { latestDiagnosis, revisionContext, type StoredRecord } from './records.js'
 import type { Store } from './store.js'
-import { bufferOf } from './tables.js'
+import { bufferOf, idsOf, seqsOf } from './tables.js'
 
 async function resealDiagnoses(db: Db, engine: Engine, protection: Protection, records: StoredRecord[]): Promise<void> {
   if (records.length === 0) return
   const resealed = records.map((record) => {
     const diagnosis = latestDiagnosis(record)
-    const context = `${record.id} message`
-    const message = protection.sealText(protection.openText(diagnosis.message, context, diagnosis.keyId), context)
+    const message = protection.sealMessage(protection.openMessage(diagnosis, record.id), record.id)
     return JSON.stringify({ ...diagnosis, message, keyId: protection.keyring!.activeId })
   })
   const given = engine.rows({
-    target: ['bigint', records.map(({ seq }) => seq)],
+    target: ['bigint', seqsOf(records)],
     was: ['text', records.map(({ diagnosis }) => diagnosis)],
     resealed: ['text', resealed],
   })
@@ -49,15 +48,14 @@ export function resealRecords(store: Store, records: StoredRecord[], actor: Acto
   return change(store, async (db, journal) => {
     const stale = records.filter(({ original }) => original.keyId !== activeId)
     const rows = stale.map(({ original }) => evidenceRow(protection.seal(protection.open(original))))
-    const seqs = stale.map(({ seq }) => seq)
     if (stale.length > 0)
       await sql`update lazaret_evidence set metadata = given.metadata, envelope = given.envelope, payload = given.payload
-        from ${engine.rows(evidenceColumns(seqs, rows))} where lazaret_evidence.seq = given.seq`.execute(db)
+        from ${engine.rows(evidenceColumns(seqsOf(stale), rows))} where lazaret_evidence.seq = given.seq`.execute(db)
     const rediagnosed = records.filter(
       (record) => record.diagnosis !== null && latestDiagnosis(record).keyId !== activeId,
     )
     await resealDiagnoses(db, engine, protection, rediagnosed)
-    const changed = new Set([...stale, ...rediagnosed].map(({ id }) => id))
+    const changed = new Set(idsOf([...stale, ...rediagnosed]))
     for (const record of records)
       if (record.revision > 0 && (await resealRevisions(db, protection, record))) changed.add(record.id)
     journal.audit(actor, 'rekey', [...changed], `key ${activeId}`)

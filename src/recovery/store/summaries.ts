@@ -2,10 +2,9 @@ import { type RawBuilder, sql } from 'kysely'
 import type { FailureClass } from '../../record/failure.js'
 import type { Filter, State } from '../filter.js'
 import type { Db, Engine } from './engine.js'
-import { HOUR, MINUTE } from './import.js'
-import { DAY } from './journal.js'
 import type { Store } from './store.js'
 import type { Tables } from './tables.js'
+import { BLOCK } from './tallies.js'
 import { where, whereRecords } from './where.js'
 
 export type GroupRow = Tables['lazaret_groups'] & {
@@ -17,16 +16,14 @@ export type GroupRow = Tables['lazaret_groups'] & {
   tenants: { name: string; count: number }[]
 }
 
-export interface TimeRange {
-  /** Epoch milliseconds. */
-  since: number
-  until: number
-  /** The width of a bucket: whole minutes, or whole hours for anything over a week ago. */
-  step: number
+export interface StateCount {
+  state: State
+  failure_class: FailureClass
+  total: number
+  /** How many groups they are in. */
+  causes: number
 }
 
-/** Minutes are kept this long, and hours for good. */
-const MINUTES_KEPT = 8 * 24 * HOUR
 const TENANTS_SHOWN = 5
 
 async function newestSeq(db: Db): Promise<number> {
@@ -39,73 +36,73 @@ export function lastSeq(store: Store): Promise<number> {
   return store.read(newestSeq)
 }
 
-function needsRecords({ groups, tenants, states, classes, since, until, ...rest }: Filter): boolean {
+function needsRecords({ groups, tenants, states, classes, since, until, lastSeq, ...rest }: Filter): boolean {
   return Object.values(rest).some((value) => value !== undefined)
 }
 
-/** Less any time that leaves no record out, such as `--since 2h` an hour into an incident. The tallies can then serve. */
-async function simplified(db: Db, engine: Engine, filter: Filter): Promise<Filter> {
-  const { since, until } = filter
-  if (since === undefined && until === undefined) return filter
-  const { rows } = await sql<{ earliest: number | null; latest: number | null }>`
-    select min(first_at) as earliest, max(last_at) as latest from lazaret_tallies
-    where ${where(engine, { states: filter.states })}`.execute(db)
-  const { earliest, latest } = rows[0]!
-  if (earliest === null || latest === null) return { states: [] }
-  return {
-    ...filter,
-    since: since !== undefined && since > earliest ? since : undefined,
-    until: until !== undefined && until <= latest ? until : undefined,
-  }
+/** The part of the filter that the keys of `lazaret_tallies` can answer. */
+function whereTallies(engine: Engine, { groups, tenants, states, classes }: Filter): RawBuilder<boolean> {
+  const condition = where(engine, { groups, tenants, states })
+  if (classes === undefined) return condition
+  return sql`${condition} and group_id in (select id from lazaret_groups where ${where(engine, { classes })})`
 }
 
-/** The whole days that the kept tallies can answer for, and the parts of the filter that need the records themselves. */
-function divided(filter: Filter): { days?: [first: number, end: number]; rest: Filter[] } {
-  const { since, until } = filter
-  const first = Math.ceil((since ?? Number.MIN_SAFE_INTEGER) / DAY)
-  const end = Math.floor((until ?? Number.MAX_SAFE_INTEGER) / DAY)
-  if (needsRecords(filter) || first >= end) return { rest: [filter] }
-  const rest: Filter[] = []
-  if (since !== undefined) rest.push({ ...filter, until: first * DAY })
-  if (until !== undefined) rest.push({ ...filter, since: end * DAY })
-  return { days: [first, end], rest }
+/** The blocks that may hold matches, in order. `isWhole` means that the filter's bounds leave none of one out. */
+async function blocksOf(db: Db, engine: Engine, filter: Filter): Promise<{ block: number; isWhole: boolean }[]> {
+  const { since = Number.MIN_SAFE_INTEGER, until = Number.MAX_SAFE_INTEGER } = filter
+  const isPinned = filter.lastSeq !== undefined && filter.lastSeq < (await newestSeq(db))
+  const end = isPinned ? filter.lastSeq! + 1 : Number.POSITIVE_INFINITY
+  const { rows } = await sql<{ block: number; earliest: number; latest: number }>`
+    select block, min(first_at) as earliest, max(last_at) as latest from lazaret_tallies
+    where ${whereTallies(engine, filter)} and last_at >= ${since} and first_at < ${until}
+    group by block order by block`.execute(db)
+  return rows
+    .filter(({ block }) => block * BLOCK < end)
+    .map(({ block, earliest, latest }) => ({
+      block,
+      isWhole: earliest >= since && latest < until && (block + 1) * BLOCK <= end,
+    }))
+}
+
+/** The same filter, for a search from the newest that starts at the last block with a match. `undefined` if none has. */
+export async function narrowed(store: Store, filter: Filter): Promise<Filter | undefined> {
+  const last = (await store.read((db) => blocksOf(db, store.engine, filter))).at(-1)
+  return (
+    last && { ...filter, lastSeq: Math.min((last.block + 1) * BLOCK - 1, filter.lastSeq ?? Number.POSITIVE_INFINITY) }
+  )
 }
 
 /** Counts by group, state and tenant. One of those can have several rows. */
-async function tallies(db: Db, engine: Engine, given: Filter): Promise<RawBuilder<unknown>> {
-  const excludesNone = given.lastSeq !== undefined && given.lastSeq >= (await newestSeq(db))
-  const filter = await simplified(db, engine, excludesNone ? { ...given, lastSeq: undefined } : given)
-  const { groups, tenants, states, classes } = filter
-  const { days, rest } = divided(filter)
-  const parts = rest.map(
-    (
-      part,
-    ) => sql`select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
-      from lazaret_records where ${whereRecords(engine, part)} group by ${engine.groupKey(['tenant', 'group_id', 'state'])}`,
-  )
-  const inClass =
-    classes && sql`and group_id in (select id from lazaret_groups where ${engine.oneOf('failure_class', classes)})`
-  if (days !== undefined)
-    parts.push(sql`select group_id, state, tenant, total, first_at, last_at from lazaret_tallies
-      where day >= ${days[0]} and day < ${days[1]} and ${where(engine, { groups, tenants, states })} ${inClass ?? sql``}`)
-  return sql`(${sql.join(parts, sql` union all `)}) as tallies`
+async function tallies(db: Db, engine: Engine, filter: Filter): Promise<RawBuilder<unknown>> {
+  const { since = Number.MIN_SAFE_INTEGER, until = Number.MAX_SAFE_INTEGER } = filter
+  const counted = (among: RawBuilder<unknown>): RawBuilder<unknown> => sql`
+    select group_id, state, tenant, count(*) as total, min(failed_at) as first_at, max(failed_at) as last_at
+    from lazaret_records where ${whereRecords(engine, filter)} and ${among}
+    group by ${engine.groupKey(['tenant', 'group_id', 'state'])}`
+  const kept = sql`select group_id, state, tenant, total, first_at, last_at from lazaret_tallies
+    where ${whereTallies(engine, filter)}`
+  if (needsRecords(filter)) return sql`(${counted(sql`true`)}) as tallies`
+  if ((filter.since ?? filter.until ?? filter.lastSeq) === undefined) return sql`(${kept}) as tallies`
+  const whole: number[] = []
+  const cut: RawBuilder<unknown>[] = []
+  for (const { block, isWhole } of await blocksOf(db, engine, filter)) {
+    if (isWhole) whole.push(block)
+    else cut.push(counted(sql`seq >= ${block * BLOCK} and seq < ${(block + 1) * BLOCK}`))
+  }
+  const ofWhole = sql`${kept} and ${engine.oneOf('block', whole)} and first_at >= ${since} and last_at < ${until}`
+  return sql`(${sql.join([ofWhole, ...cut], sql` union all `)}) as tallies`
 }
 
 export function countRecords(store: Store, filter: Filter): Promise<number> {
   return store.read(async (db) => {
-    const query = sql<{
-      total: number | null
-    }>`select sum(total) as total from ${await tallies(db, store.engine, filter)}`
-    return (await query.execute(db)).rows[0]!.total ?? 0
+    const counts = await tallies(db, store.engine, filter)
+    const { rows } = await sql<{ total: number | null }>`select sum(total) as total from ${counts}`.execute(db)
+    return rows[0]!.total ?? 0
   })
 }
 
-export async function countsByStateAndClass(
-  db: Db,
-  engine: Engine,
-  filter: Filter,
-): Promise<{ state: State; failure_class: FailureClass; total: number; causes: number }[]> {
-  const query = sql<{ state: State; failure_class: FailureClass; total: number; causes: number }>`
+export async function countsByStateAndClass(db: Db, engine: Engine, filter: Filter): Promise<StateCount[]> {
+  const query = sql<StateCount>`
     select state, failure_class, sum(total) as total, count(*) as causes
     from (select group_id, state, sum(total) as total from ${await tallies(db, engine, filter)} group by group_id, state) as sums
     join lazaret_groups on id = group_id group by state, failure_class`
@@ -142,40 +139,4 @@ export async function groupRows(db: Db, engine: Engine, filter: Filter, limit: n
     if (tenant !== null) groups.get(row.id)!.tenants.push({ name: tenant, count: share })
   }
   return [...groups.values()]
-}
-
-/**
- * New failures in each bucket, by class or by group, whatever has become of them since. The first bucket starts at
- * `since`, rounded down to a multiple of `step`.
- */
-export async function failuresOverTime(
-  store: Store,
-  by: 'class' | 'group',
-  { since, until, step }: TimeRange,
-  { groups, classes }: Pick<Filter, 'groups' | 'classes'> = {},
-): Promise<{ start: number; step: number; series: Record<string, number[]> }> {
-  const start = Math.floor(since / step) * step
-  const key = sql.ref(by === 'class' ? 'failure_class' : 'group_id')
-  const query = sql<{ name: string; slot: number; total: number }>`
-    select ${key} as name, (bucket - ${sql.lit(start)}) / ${sql.lit(step)} as slot, sum(total) as total
-    from lazaret_timeline join lazaret_groups on id = group_id
-    where span = ${step % HOUR === 0 ? HOUR : MINUTE} and bucket >= ${start} and bucket < ${until}
-      and ${where(store.engine, { groups, classes })}
-    group by 1, 2`
-  const series: Record<string, number[]> = {}
-  for (const { name, slot, total } of (await store.read((db) => query.execute(db))).rows) {
-    series[name] ??= new Array(Math.ceil((until - start) / step)).fill(0)
-    series[name][slot] = total
-  }
-  return { start, step, series }
-}
-
-export async function trimTimeline(store: Store): Promise<void> {
-  await store.write((db) =>
-    db
-      .deleteFrom('lazaret_timeline')
-      .where('span', '=', MINUTE)
-      .where('bucket', '<', Date.now() - MINUTES_KEPT)
-      .execute(),
-  )
 }

@@ -66,7 +66,7 @@ export interface Tables {
     group_id: string
     state: State
     tenant: string
-    day: number
+    block: number
     total: number
     first_at: number
     last_at: number
@@ -93,4 +93,12 @@ export function bufferOf(bytes: Bytes): Buffer {
 
 export function nullableText(text: string | undefined): string | null {
   return text === undefined ? null : columnText(text)
+}
+
+export function seqsOf(rows: readonly { seq: number }[]): number[] {
+  return rows.map(({ seq }) => seq)
+}
+
+export function idsOf(rows: readonly { id: string }[]): string[] {
+  return rows.map(({ id }) => id)
 }

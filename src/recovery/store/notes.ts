@@ -1,6 +1,7 @@
 import { sql } from 'kysely'
-import type { Db, Engine } from '../store/engine.js'
-import type { Store } from '../store/store.js'
+import type { Db, Engine } from './engine.js'
+import type { Store } from './store.js'
+import { seqsOf } from './tables.js'
 
 /*
  * A replay notes what it is about to write. After a kill, or beside another replay, the notes tell a replayed record
@@ -42,8 +43,10 @@ async function indexBatches(db: Db, engine: Engine, upTo: number): Promise<numbe
   const batches = await waiting.orderBy('seq').limit(BATCHES_PER_TRANSACTION).execute()
   if (batches.length === 0) return 0
   await insertNotes(db, engine, new Map(batches.flatMap(({ notes }): [string, string][] => JSON.parse(notes))))
-  const seqs = batches.map(({ seq }) => seq)
-  await db.deleteFrom('lazaret_write_batches').where(engine.oneOf('seq', seqs)).execute()
+  await db
+    .deleteFrom('lazaret_write_batches')
+    .where(engine.oneOf('seq', seqsOf(batches)))
+    .execute()
   return batches.length
 }
 

@@ -11,3 +11,7 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => 
 export function newMap<Key, Value>(): Map<Key, Value> {
   return new Map()
 }
+
+export function newList<Item>(): Item[] {
+  return []
+}
