@@ -140,7 +140,8 @@ class ParseStage extends Stage {
       return bytes.toString('utf8', hasMark ? 3 : 0)
     }
     try {
-      return this.decoder.decode(bytes)
+      // Unless it streams, Node 20 decodes windows-1252 as Latin-1, which turns € and curly quotes into control characters.
+      return this.decoder.decode(bytes, { stream: this.decoder.encoding === 'windows-1252' })
     } catch {
       return invalid('InvalidEncoding', `the record is not valid ${this.decoder.encoding}`)
     }
