@@ -7,6 +7,8 @@ export class Batch {
   /** Its records have their documents. */
   isParsed = false
   hasReachedSink = false
+  /** Its records are kept elsewhere, as fixtures and dead letters are, so quarantining them drains no input. */
+  isRerun = false
   /** Puts a record back as it was parsed. A stage that changes records must clear it. */
   restore: ((record: IngestRecord) => void) | undefined = undefined
 

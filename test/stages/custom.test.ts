@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, test } from 'vitest'
+import { EvidenceSource } from '../../src/fixtures/evidence-source.js'
 import { customSink } from '../../src/flow/sink.js'
 import { invalid } from '../../src/record/failure.js'
 import { jsonText } from '../../src/record/json-writer.js'
@@ -9,7 +10,7 @@ import { customStageOptions } from '../../src/stages/custom/options.js'
 import { customStage } from '../../src/stages/custom/stage.js'
 import { parse } from '../../src/stages/parse.js'
 import { lazaret, until, workspace } from '../support/cli.js'
-import { ListSource, runTopology, startTopology } from '../support/topology.js'
+import { ListSource, recordingLog, runTopology, startTopology } from '../support/topology.js'
 
 const numbered = (count) => Array.from({ length: count }, (_, n) => ({ n }))
 const start = (payloads, options, source = {}, sink = undefined) =>
@@ -214,6 +215,118 @@ test('a promise that a stage leaves behind neither ends the process nor reaches 
   expect(stderr).toContain('nothing awaiting it')
   expect(stderr).not.toContain('secret')
   expect([status, stdout]).toEqual([0, '{"message":"secret"}\n'])
+})
+
+describe.concurrent('a long run of failures that show no outage', { timeout: 90_000 }, () => {
+  const counting = (fails) => {
+    const passes = []
+    const state = { calls: 0, passes }
+    state.run = async ({ n }, { id }) => {
+      state.calls++
+      if (fails(n)) throw new Error('no answer')
+      passes.push(id)
+    }
+    return state
+  }
+
+  test.for([
+    ['from the start', 0],
+    ['later on', 500],
+  ])('is waited out when it is an outage %s, although all the input has been tried', async ([, first], { expect }) => {
+    let isDown = true
+    const stage = counting(() => isDown && stage.calls > first)
+    const topology = start(numbered(first + 400), { run: stage.run })
+    await until(() => stage.calls > first + 402, 60_000)
+    const lost = topology.letters.length
+    expect(lost).toBeLessThan(120)
+    isDown = false
+    const { docs, letters } = await topology.done
+    expect(letters).toHaveLength(lost)
+    expect(docs.map(({ n }) => n)).toEqual(
+      numbered(first + 400).flatMap(({ n }) => (n < first || n >= first + lost ? n : [])),
+    )
+  })
+
+  test('does not stall the records behind it when it is bad records, and none of those runs twice', async ({
+    expect,
+  }) => {
+    const stage = counting((n) => n < 400)
+    const { totals } = await start(numbered(500), { run: stage.run }).done
+    expect(totals).toMatchObject({ delivered: 100, quarantined: 400 })
+    expect(stage.passes).toHaveLength(100)
+  })
+
+  test('at the end of the input is judged by the last record that passed', async ({ expect }) => {
+    const stage = counting((n) => n >= 2)
+    const { totals, docs } = await start(numbered(200), { run: stage.run }, { perBatch: 4 }).done
+    expect([totals.quarantined, docs]).toEqual([198, numbered(2)])
+    expect(stage.passes).toEqual(['record-0', 'record-1', 'record-1'])
+  })
+
+  test('is no outage in a stage that has only ever thrown a TypeError', async ({ expect }) => {
+    const { totals } = await start(numbered(200), { run: async ({ card }) => card.length }).done
+    expect(totals.quarantined).toBe(200)
+  })
+
+  test('does not hold up records that are kept elsewhere', async ({ expect }) => {
+    const evidenceOf = ({ n }) => ({ id: `kept-${n}`, payload: Buffer.from('{}'), format: 'json' })
+    const source = new EvidenceSource(
+      { items: () => [numbered(200)], evidenceOf, settled() {} },
+      { log: recordingLog() },
+    )
+    const { totals } = await runTopology(source, [
+      parse(),
+      customStage({ name: 'mine', run: counting(() => true).run }),
+    ])
+    expect(totals.quarantined).toBe(200)
+  })
+})
+
+describe('a throw outside the call', () => {
+  const runWith = (code, input, args = {}) =>
+    lazaret(
+      workspace({
+        'stage.mjs': code,
+        'lazaret.yaml': {
+          source: { type: 'stdin' },
+          stages: [{ module: 'stage.mjs', ...args }],
+          sink: { type: 'stdout' },
+        },
+      }),
+      ['run', '--json'],
+      { input },
+    )
+
+  test('costs its own record and no more, and does not reach the log', async () => {
+    const code = `
+      const boom = () => { throw new Error('secret') }
+      setTimeout(boom)
+      export default ({ message }, { signal }) => new Promise((resolve) => {
+        if (message === 'timer') return setTimeout(boom)
+        if (message === 'listener') return signal.addEventListener('abort', boom)
+        if (message === 'afterwards') setTimeout(boom, 10)
+        resolve()
+      })`
+    const { status, stdout, stderr } = await runWith(code, 'timer\nlistener\nafterwards\nfine\n', { timeout: '1s' })
+    expect(stderr.match(/a stage threw in a timer/g)).toHaveLength(4)
+    expect(stderr).not.toContain('secret')
+    expect([status, stdout]).toEqual([
+      0,
+      '{"message":"afterwards"}\n{"message":"fine"}\n{"read":4,"delivered":2,"dropped":0,"quarantined":2}\n',
+    ])
+  })
+
+  test("still ends the process where it is not the stage's, after an interrupt too", async () => {
+    const code = `
+      const write = process.stdout.write
+      process.stdout.write = function (...args) {
+        process.nextTick(() => { throw new Error('in the sink') })
+        return write.apply(this, args)
+      }
+      export default ({ message }) => { while (message === 'loop'); }`
+    const { status, stderr } = await runWith(code, 'fine\nloop\n', { budget: '200ms' })
+    expect([status, stderr]).toEqual([1, expect.stringContaining('in the sink')])
+  })
 })
 
 test('a stage loads from a module, or says why it cannot', async () => {

@@ -26,3 +26,8 @@ export function blameFor(thrown: unknown, isAsync: boolean): Blame {
   if (showsOutage(thrown, 0)) return 'dependency'
   return isAsync ? 'unclear' : 'record'
 }
+
+/** What JavaScript itself throws at a mistake in code. `fetch` throws a `TypeError` too, but gives its cause. */
+export function looksLikeBug(thrown: unknown): boolean {
+  return (thrown instanceof TypeError || thrown instanceof ReferenceError) && thrown.cause === undefined
+}

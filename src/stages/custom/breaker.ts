@@ -4,6 +4,8 @@ import type { Blame } from './blame.js'
 const LONGEST_WAIT = 5000
 /** In a clear outage each trial costs a record, so trials grow rare. */
 const LONGEST_WAIT_IN_OUTAGE = 30_000
+/** Rounds of 1 to 32 records are simply quarantined, so that a short run of bad records has none that runs twice. */
+const ROUNDS_BEFORE_DOUBT = 6
 const IN_A_ROW = 'record after record has failed in it'
 
 type Tenant = string | undefined
@@ -46,6 +48,11 @@ export class Breaker {
     return this.wantsCheck || performance.now() < this.trialAt ? 0 : this.trialsLeft
   }
 
+  /** Whether a failure now is too deep in the growing rounds to be taken for the record's own. */
+  doubts(tenant: Tenant, blame: Blame): boolean {
+    return this.waits > ROUNDS_BEFORE_DOUBT && blame !== 'record' && !this.isClearOutage(tenant, blame)
+  }
+
   /** Gives the call its turn. */
   started(): number {
     if (this.trialAt !== undefined) this.trialsLeft--
@@ -75,7 +82,7 @@ export class Breaker {
       this.wantsCheck = true
       this.lastStartedBeforeWait = this.lastStarted
       this.trialAt = performance.now()
-    } else if (blame === 'dependency' && !this.isConfinedTo(tenant)) this.wait(1, LONGEST_WAIT_IN_OUTAGE, IN_A_ROW)
+    } else if (this.isClearOutage(tenant, blame)) this.wait(1, LONGEST_WAIT_IN_OUTAGE, IN_A_ROW)
     // These may just be bad records. Rounds that double get past a run of any length in a few waits.
     else if (!isOpen || this.trialsLeft === 0) this.wait(Math.max(1, 2 * this.roundSize), LONGEST_WAIT, IN_A_ROW)
   }
@@ -97,8 +104,10 @@ export class Breaker {
   }
 
   /** One tenant's trouble must not hold back the others. */
-  private isConfinedTo(tenant: Tenant): boolean {
-    return this.failingTenants.size === 1 && this.servedTenants.size > (this.servedTenants.has(tenant) ? 1 : 0)
+  private isClearOutage(tenant: Tenant, blame: Blame): boolean {
+    const hasServedAnother = this.servedTenants.size > (this.servedTenants.has(tenant) ? 1 : 0)
+    const isConfined = this.failingTenants.size === 1 && hasServedAnother
+    return blame === 'dependency' && !isConfined
   }
 
   private close(): void {

@@ -4,8 +4,9 @@ import type { Coordinates } from '../../record/origin.js'
 import { plainCopy } from '../../record/plain.js'
 import type { IngestRecord } from '../../record/record.js'
 import type { Fields } from '../../record/value.js'
-import { type Blame, blameFor } from './blame.js'
+import { type Blame, blameFor, looksLikeBug } from './blame.js'
 import { adopt } from './document.js'
+import { type Owner, runAs } from './strays.js'
 
 export interface StageContext {
   /** Aborts at the record's deadline. Pass it to each remote call. */
@@ -31,7 +32,7 @@ export type Outcome =
   | { kind: 'passed'; doc: Fields }
   | { kind: 'dropped' | 'unavailable' }
   | { kind: 'rejected'; failure: Failure }
-  | { kind: 'failed'; failure: Failure; blame: Blame }
+  | { kind: 'failed'; failure: Failure; blame: Blame; isBug?: boolean }
 
 function outcomeOfThrow(thrown: unknown, isAsync = false): Outcome {
   // A copy, because the stage may throw one object for many records.
@@ -39,7 +40,8 @@ function outcomeOfThrow(thrown: unknown, isAsync = false): Outcome {
     return { kind: 'rejected', failure: new Failure(thrown.failureClass, thrown.code, thrown.message) }
   const text = thrown instanceof Error ? thrown.message : thrown
   const message = `the stage threw ${quoted(typeof text === 'string' ? text : typeof text)}`
-  return { kind: 'failed', failure: new Failure('UNKNOWN', 'StageError', message), blame: blameFor(thrown, isAsync) }
+  const failure = new Failure('UNKNOWN', 'StageError', message)
+  return { kind: 'failed', failure, blame: blameFor(thrown, isAsync), isBug: looksLikeBug(thrown) }
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
@@ -47,7 +49,7 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 }
 
 /** One offer of one record to the user's code. That code gets a copy, so a call that is given up can touch nothing. */
-export class Call {
+export class Call implements Owner {
   /** Set once. */
   outcome: Outcome | undefined = undefined
   isPending = false
@@ -55,30 +57,28 @@ export class Call {
   verdict: Outcome | undefined = undefined
   private aborter: AbortController | undefined = undefined
 
-  constructor(readonly record: IngestRecord) {}
+  constructor(
+    readonly record: IngestRecord,
+    /** Called only where the code returns a promise, and only if the outcome comes in time. */
+    private readonly onLateOutcome: () => void,
+  ) {}
 
   get signal(): AbortSignal {
     this.aborter ??= new AbortController()
     return this.aborter.signal
   }
 
-  /** `onLateOutcome` is called only where the code returns a promise, and only if that settles in time. */
-  start(run: StageFunction, options: StageContext['options'], onLateOutcome: () => void): void {
+  start(run: StageFunction, options: StageContext['options']): void {
     try {
       const doc = plainCopy(this.record.doc) as Fields
-      const result = run(doc, new Context(this, options))
+      const result = runAs(this, () => run(doc, new Context(this, options)))
       if (!isThenable(result)) {
         this.outcome = this.outcomeOf(result, doc)
         return
       }
-      const finish = (decide: () => Outcome): void => {
-        if (this.outcome !== undefined) return
-        this.outcome = decide()
-        onLateOutcome()
-      }
       Promise.resolve(result).then(
-        (value) => finish(() => this.outcomeOf(value, doc)),
-        (thrown) => finish(() => this.verdict ?? outcomeOfThrow(thrown, true)),
+        (value) => this.finishLate(() => this.outcomeOf(value, doc)),
+        (thrown) => this.onStray(thrown),
       )
       this.isPending = true
     } catch (thrown) {
@@ -86,10 +86,22 @@ export class Call {
     }
   }
 
+  /** A throw in one of the call's own timers or callbacks counts as its promise failing. */
+  onStray(thrown: unknown): void {
+    this.finishLate(() => this.verdict ?? outcomeOfThrow(thrown, true))
+  }
+
   giveUp(code: string, message: string, blame: Blame): void {
     this.outcome = { kind: 'failed', failure: new Failure('TIMEOUT', code, message), blame }
     this.aborter ??= new AbortController()
-    this.aborter.abort(new DOMException(message, 'TimeoutError'))
+    const { aborter } = this
+    runAs(this, () => aborter.abort(new DOMException(message, 'TimeoutError')))
+  }
+
+  private finishLate(decide: () => Outcome): void {
+    if (this.outcome !== undefined) return
+    this.outcome = decide()
+    this.onLateOutcome()
   }
 
   private outcomeOf(result: unknown, doc: Fields): Outcome {

@@ -5,7 +5,9 @@ import type { Health } from '../../support/health.js'
 import { finishesWithin } from '../../support/interrupt.js'
 import { Breaker } from './breaker.js'
 import { Call, type Outcome, type StageFunction } from './call.js'
+import { Doubts } from './doubts.js'
 import type { callOptions } from './options.js'
+import { ANY_STAGE, runAs } from './strays.js'
 
 export interface UserCode extends z.output<typeof callOptions> {
   name: string
@@ -17,6 +19,7 @@ export interface Job {
   readonly record: IngestRecord
   /** Its place in source order. */
   readonly place: number
+  readonly isRerun: boolean
 }
 
 interface Started<J> {
@@ -35,6 +38,7 @@ export class Scheduler<J extends Job> {
   private next = 0
   private readonly running = new Set<Started<J>>()
   private readonly breaker: Breaker
+  private readonly doubts = new Doubts<J>()
   /** Time for which the user's code held the thread. It does not count against the calls that were kept waiting. */
   private heldMillis = 0
   private timer: NodeJS.Timeout | undefined
@@ -54,6 +58,10 @@ export class Scheduler<J extends Job> {
 
   get isBusy(): boolean {
     return this.next < this.waiting.length
+  }
+
+  get hasDoubts(): boolean {
+    return !this.doubts.isEmpty
   }
 
   add(jobs: J[]): void {
@@ -87,6 +95,7 @@ export class Scheduler<J extends Job> {
     while (this.waiting[this.next]?.record.receipt.abandoned) this.onOutcome(this.waiting[this.next++]!)
     this.startSome(this.code.concurrency - this.running.size, this.breaker.allowance)
     if (this.mayCheck && performance.now() >= this.breaker.trialAt!) void this.check(this.code.healthy!)
+    if (this.hasDoubts) this.reviewDoubts()
     this.onProgress()
     this.planNextStep()
   }
@@ -103,6 +112,7 @@ export class Scheduler<J extends Job> {
     const [oldest] = this.running
     const times = oldest === undefined ? [] : [oldest.deadline + this.heldMillis]
     if (this.mayCheck || (hasWork && !wantsCheck && trialAt > now)) times.push(trialAt)
+    if (this.hasOnlyDoubts) times.push(this.doubts.trialAt)
     if (hasWork && allowance > 0) this.wake()
     else if (times.length > 0) this.wakeAt(Math.min(...times))
   }
@@ -118,21 +128,23 @@ export class Scheduler<J extends Job> {
     const slice: Started<J>[] = []
     const begin = performance.now()
     // The interrupt can land anywhere in here, so the books are kept outside.
-    finishesWithin(limit + SLICE_MILLIS, () => {
+    const startSlice = (): void => {
       let failures = this.breaker.failuresInARow
       for (let free = freeSlots; free > 0 && slice.length < most && performance.now() < begin + SLICE_MILLIS; ) {
         const job = this.waiting[this.next + slice.length]
         if (job === undefined || job.record.receipt.abandoned) return
-        const call = new Call(job.record)
+        const call = new Call(job.record, this.wake)
         slice.push({ job, call, turn: 0, deadline: 0 })
-        call.start(run, options, this.wake)
+        call.start(run, options)
         const { outcome } = call
         if (outcome === undefined) free--
         else if (outcome.kind === 'unavailable') return
         else if (outcome.kind !== 'failed') failures = 0
         else if (outcome.blame !== 'record' && ++failures >= pause_after) return
       }
-    })
+    }
+    // It also skips the end of a call's `runAs`, which this one makes up for.
+    runAs({}, () => finishesWithin(limit + SLICE_MILLIS, startSlice))
     this.next += slice.length
     this.heldMillis += performance.now() - begin
     for (const started of slice) started.turn = this.breaker.started()
@@ -151,16 +163,43 @@ export class Scheduler<J extends Job> {
     const { job, call, turn } = started
     const outcome = call.outcome!
     this.running.delete(started)
+    const isWitness = this.doubts.isWitness(job)
     if (outcome.kind === 'unavailable') {
       this.breaker.unavailable(turn)
-      this.add([job])
-      this.waiting.sort((a, b) => a.place - b.place)
+      if (!isWitness) this.offerAgain([job])
       return
     }
+    if (outcome.kind === 'passed') this.doubts.notePass(job)
+    const isSecondTry = this.doubts.endSecondTry(job)
     const tenant = job.record.receipt.ledger.identity.tenantOf(job.record)
-    if (outcome.kind === 'failed') this.breaker.failed(turn, tenant, outcome.blame)
-    else this.breaker.answered(turn, tenant)
-    this.onOutcome(job, outcome)
+    if (outcome.kind !== 'failed') this.breaker.answered(turn, tenant)
+    else {
+      // A call that timed out may yet take effect, so it is never made again.
+      const hasThrown = outcome.failure.failureClass !== 'TIMEOUT'
+      const blame = isSecondTry && hasThrown ? 'record' : outcome.blame
+      const isBroken = outcome.isBug === true && !this.doubts.hasSeenPass
+      const mayWait = hasThrown && !isWitness && !isBroken && !job.isRerun
+      this.breaker.failed(turn, tenant, blame)
+      if (mayWait && this.breaker.doubts(tenant, blame)) return void this.doubts.hold(job)
+    }
+    if (!isWitness) this.onOutcome(job, outcome)
+  }
+
+  private offerAgain(jobs: J[]): void {
+    this.add(jobs)
+    this.waiting.sort((a, b) => a.place - b.place)
+  }
+
+  private get hasOnlyDoubts(): boolean {
+    return this.hasDoubts && !this.isBusy && this.running.size === 0
+  }
+
+  private reviewDoubts(): void {
+    if (this.breaker.trialAt === undefined) this.offerAgain(this.doubts.release())
+    else if (this.hasOnlyDoubts && performance.now() >= this.doubts.trialAt) {
+      for (const job of this.doubts.takeAbandoned()) this.onOutcome(job)
+      if (this.hasDoubts) this.add([this.doubts.nextTrial()])
+    }
   }
 
   private async check(healthy: NonNullable<UserCode['healthy']>): Promise<void> {
@@ -168,8 +207,10 @@ export class Scheduler<J extends Job> {
     const aborter = new AbortController()
     const { signal } = aborter
     const ask = async (): Promise<boolean> => (await healthy({ signal, options: this.code.options })) !== false
-    const isHealthy = await Promise.race([ask(), sleep(this.code.timeout, false, { signal })]).catch(() => false)
-    aborter.abort()
+    const isHealthy = await Promise.race([runAs(ANY_STAGE, ask), sleep(this.code.timeout, false, { signal })]).catch(
+      () => false,
+    )
+    runAs(ANY_STAGE, () => aborter.abort())
     this.isChecking = false
     if (this.isClosed) return
     this.breaker.checked(isHealthy)

@@ -34,6 +34,8 @@ interface BatchJob extends Job {
 /** Later batches are worked on behind a stalled call, up to these bounds, and still leave in order. */
 const MAX_HELD_RECORDS = 4096
 const MAX_HELD_BATCHES = 256
+/** How far it looks past a run of failures for a record that gets through. */
+const MAX_HELD_IN_DOUBT = 32_768
 
 class CustomStage extends BatchTransform {
   private readonly held: HeldBatch[] = []
@@ -64,7 +66,7 @@ class CustomStage extends BatchTransform {
     this.held.push(held)
     this.heldRecords += batch.records.length
     this.admitNext = done
-    this.scheduler.add(records.map((record) => ({ record, held, place: this.places++ })))
+    this.scheduler.add(records.map((record) => ({ record, held, place: this.places++, isRerun: batch.isRerun })))
     if (records.length === 0) this.advance()
   }
 
@@ -103,7 +105,8 @@ class CustomStage extends BatchTransform {
       this.isWanted = this.push(batch)
     }
     const { admitNext, finishUp } = this
-    const hasRoom = this.heldRecords < MAX_HELD_RECORDS && this.held.length < MAX_HELD_BATCHES
+    const most = this.scheduler?.hasDoubts ? MAX_HELD_IN_DOUBT : MAX_HELD_RECORDS
+    const hasRoom = this.heldRecords < most && this.held.length < MAX_HELD_BATCHES
     if (admitNext !== undefined && this.isWanted && hasRoom && !this.scheduler!.isBusy) {
       this.admitNext = undefined
       admitNext()
@@ -115,7 +118,7 @@ class CustomStage extends BatchTransform {
   }
 }
 
-/** Runs your own code, sync or async, once on each record. Records leave in the order in which they came. */
+/** Runs your own code, sync or async, on each record. Records leave in the order in which they came. */
 export function customStage<Doc = Record<string, unknown>>(options: CustomStageOptions<Doc>): Transform {
   return new CustomStage(parseOptions(stageOptions, options))
 }
