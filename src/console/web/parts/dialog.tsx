@@ -70,13 +70,13 @@ interface ConfirmProps {
 /** The two buttons that end a dialog. `children` names the deed. */
 export function Confirm({ danger, disabled, onClose, children }: ConfirmProps): VNode {
   return (
-    <>
+    <div class="actions">
       <button type="button" class="button" onClick={onClose}>
         Not now
       </button>
       <button type="submit" class={danger ? 'button danger' : 'button primary'} disabled={disabled}>
         {children}
       </button>
-    </>
+    </div>
   )
 }
