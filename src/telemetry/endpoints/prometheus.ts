@@ -22,7 +22,7 @@ function histogramSamples(name: string, { distribution }: Histogram): string[] {
   return [...buckets, sample(`${name}_sum`, distribution.sum), sample(`${name}_count`, total)]
 }
 
-/** The SDK is not used for this: it takes 100 ms to load, and it goes on reporting series that have gone. */
+/** The SDK is not used for this: it is slow to load, and it goes on reporting series that have gone. */
 export function prometheusText(metrics: readonly Metric[]): string {
   const families = metrics.map((metric) => {
     const name = prometheusName(metric)
