@@ -27,6 +27,7 @@ export interface Resources {
 }
 
 export interface ProcessorContext {
+  /** @internal */
   readonly resources: Resources
   /** Compiles a processor that this one holds under the option `key`. */
   nested(key: string, definition: unknown): Step

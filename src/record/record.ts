@@ -31,20 +31,22 @@ export class IngestRecord {
   routing: Value | undefined = undefined
   /** Set where the source asks for an action. Otherwise the sink chooses. */
   action: BulkAction | undefined = undefined
-  /** The rarer metadata fields, under their own names: `_version`, `_version_type` and so on. */
+  /** The rarer metadata fields, under their own names: `_version`, `_version_type` and so on. @internal */
   metadata: Fields | undefined = undefined
-  /** `_ingest`, made on first use. */
+  /** `_ingest`, made on first use. @internal */
   ingest: Fields | undefined = undefined
-  /** The failure from which a pipeline-level `on_failure` rescued this record. It still ends in quarantine. */
+  /** The failure from which a pipeline-level `on_failure` rescued this record. It still ends in quarantine. @internal */
   rescued: Failure | undefined = undefined
-  /** The pipeline that has run on it. */
+  /** The pipeline that has run on it. @internal */
   pipeline: PipelineLabel | undefined = undefined
-  /** Read from `tenant_field` once the pipeline is done with the record. */
+  /** Read from `tenant_field` once the pipeline is done with the record. @internal */
   tenant: string | undefined = undefined
 
+  /** @internal */
   constructor(
+    /** @internal */
     readonly receipt: Receipt,
-    /** This record's place in its receipt. */
+    /** This record's place in its receipt. @internal */
     readonly slot: number,
   ) {}
 
@@ -58,18 +60,20 @@ export class IngestRecord {
     return isoText(this.receivedAt)
   }
 
-  /** Notes the first failure that a pipeline-level handler takes, before the handler can change the target. */
+  /** Notes the first failure that a pipeline-level handler takes, before the handler can change the target. @internal */
   rescue(failure: Failure): void {
     if (this.rescued !== undefined) return
     failure.index = typeof this.index === 'string' ? this.index : undefined
     this.rescued = failure
   }
 
+  /** @internal */
   ingestFields(): Fields {
     this.ingest ??= { timestamp: this.timestamp }
     return this.ingest
   }
 
+  /** @internal */
   metadataFields(): Fields {
     this.metadata ??= {}
     return this.metadata
