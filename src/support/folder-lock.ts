@@ -19,7 +19,7 @@ export function lockFolder(folder: string, name: string): () => void {
     if (/locked|busy/i.test(messageOf(error))) {
       throw new FatalError(`another lazaret run is using ${folder}; stop it, or give this run its own data_dir`)
     }
-    throw new FatalError(`cannot use ${folder} (${messageOf(error)}); check its permissions`)
+    throw new FatalError(`cannot write in ${folder}; check its owner, its permissions and the free space`)
   }
   const held = database
   return () => {
