@@ -162,7 +162,7 @@ class Compiler {
       waitFor: (ready) => this.waits.push(ready),
       onClose: (close) => this.closers.push(close),
     }
-    const source = options.if
+    const { source, params } = typeof options.if === 'object' ? options.if : { source: options.if, params: undefined }
     return {
       type,
       tag: options.tag,
@@ -171,7 +171,7 @@ class Compiler {
       step: place.join('.'),
       run: processor.create(options, context),
       conditionSource: source,
-      condition: source === undefined ? undefined : under(['if'], () => compileCondition(source, context)),
+      condition: source === undefined ? undefined : under(['if'], () => compileCondition(source, context, params)),
       ignoreFailure: options.ignore_failure,
       onFailure:
         options.on_failure &&

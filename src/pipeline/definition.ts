@@ -1,6 +1,6 @@
 /** What a pipeline definition may hold. */
 import { z } from 'zod'
-import { isFields } from '../record/value.js'
+import { type Fields, isFields } from '../record/value.js'
 import { count, parseOptions } from '../support/options.js'
 import type { Processor } from './processor.js'
 
@@ -9,7 +9,9 @@ const handlerList = processorList.min(1, 'an on_failure list cannot be empty; ad
 
 export const commonOptions = z.object({
   if: z
-    .union([z.string(), z.looseObject({ source: z.string() }).transform(({ source }) => source)])
+    .union([z.string(), z.looseObject({ source: z.string(), params: z.custom<Fields>(isFields).optional() })], {
+      error: 'expected a Painless condition as text; put it in quotes',
+    })
     .optional()
     .describe('A Painless condition. The processor runs only where it is true.'),
   tag: z.string().optional().describe('A name for this processor in dead letters and metrics.'),
@@ -20,7 +22,7 @@ export const commonOptions = z.object({
 
 export const definitionSchema = z.strictObject({
   description: z.string().nullish(),
-  version: z.union([z.number().int(), count]).nullish(),
+  version: z.union([z.number().int(), count], { error: 'expected a whole number' }).nullish(),
   processors: processorList,
   on_failure: handlerList.optional(),
   _meta: z.unknown().optional(),

@@ -1,4 +1,5 @@
 import type { IngestRecord } from '../record/record.js'
+import { shrunken } from '../record/shrink.js'
 import { deepCopy } from '../record/value.js'
 import { runSafely } from './node.js'
 import type { Signal, Step } from './processor.js'
@@ -70,6 +71,8 @@ export class Pass {
 
   /** Ends the interrupted record with `signal`. */
   giveUpRecord(signal: Signal): void {
+    const record = this.records[this.next]!
+    record.doc = shrunken(record.doc)
     this.signals[this.next++] = signal
   }
 

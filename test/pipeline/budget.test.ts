@@ -61,3 +61,12 @@ it('starts a record again, from its first state, when the process was only starv
   expect(signals).toEqual([undefined, undefined])
   expect(records.map(({ doc }) => doc)).toEqual([{ runs: 1 }, { runs: 1 }])
 })
+
+it('lets go of what an interrupted record has made, and keeps its small fields', async () => {
+  const record = detachedRecord({ tenant: 'acme' })
+  const [signal] = await new Budget(20).run([record], ({ doc }) => {
+    doc.made = new Array(100_000).fill('x')
+    for (;;);
+  })
+  expect([signal.code, record.doc]).toEqual(['BudgetExceeded', { tenant: 'acme' }])
+})

@@ -107,3 +107,10 @@ describe('the pipeline processor', () => {
     })
   })
 })
+
+it('gives a condition its params', () => {
+  const when = (limit) => [
+    { set: { field: 'over', value: true, if: { source: 'ctx.n > params.limit', params: { limit } } } },
+  ]
+  expect([1, 9].map((limit) => run(when(limit), {}, { n: 5 }).doc)).toEqual([{ n: 5, over: true }, { n: 5 }])
+})

@@ -1,4 +1,4 @@
-import { type Fields, isFields, isNumber, putKey, type Value } from '../../../record/value.js'
+import { type Fields, isFields, isNumber, putKey, type Value } from './value.js'
 
 const MOST_VALUES = 512
 const MOST_ITEMS = 16
