@@ -9,6 +9,9 @@ const QUOTE_IT = 'if the value is text, put it in quotes'
 /** The errors that come from a bare `%{WORD}`, `a: b` or `${NAME}` where YAML gives those characters a meaning. */
 const NEEDS_QUOTES: readonly ErrorCode[] = ['BAD_SCALAR_START', 'BLOCK_AS_IMPLICIT_KEY', 'UNEXPECTED_TOKEN']
 
+/** What a web page puts where YAML needs a space: before a key or after its colon. */
+const NO_BREAK_SPACE = /^\u00a0|:\u00a0/m
+
 function problemOf({ code, message }: YAMLError): string {
   if (code === 'MULTIPLE_DOCS') return 'a second document begins here; remove this ---'
   if (code === 'TAG_RESOLVE_FAILED') return `a value that begins with ! is a tag, and tags are not read; ${QUOTE_IT}`
@@ -31,6 +34,13 @@ export function parseYaml(path: string, text: string): Value {
   const refuse = (offset: number, problem: string): never => {
     throw mistakeAt(path, text, offset, `not valid YAML: ${problem}`)
   }
+  // First, because the parser's own errors for it point elsewhere.
+  visit(document, {
+    Scalar(_, { type, range }): void {
+      const at = type === 'PLAIN' ? text.slice(range![0], range![1]).search(NO_BREAK_SPACE) : -1
+      if (at >= 0) refuse(range![0] + at, 'this line has a no-break space; type an ordinary one')
+    },
+  })
   const mistake = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
   if (mistake !== undefined) refuse(mistake.pos[0], problemOf(mistake))
 

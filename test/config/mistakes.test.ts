@@ -121,6 +121,8 @@ describe('files as people save them', () => {
     ['at: !!timestamp 2026-09-11', 'tags are not read'],
     ['path: "C:\\logs"', 'single quotes'],
     ['a: &a { b: *a }', 'the anchor a holds itself'],
+    ['a:\u00a01\nb: 2', 'no-break space'],
+    ['\u00a0\u00a0a: 1', 'no-break space'],
     ['---\na: 1', 'a second document'],
   ])('refuses %j, which YAML reads as something else', ([line, fix]) => {
     expect(() => read('p.yaml', `first: 1\n${line}\n`)).toThrow(new RegExp(`p.yaml:2: .*${fix}`))
