@@ -24,8 +24,9 @@ sink:
 
 | Rule | Detail |
 |---|---|
-| Paths | Relative to the config file. |
-| Environment | \`\${NAME}\` or \`\${NAME:-default}\` in any value. An unset variable is an error. \`$\${\` gives a literal \`\${\`. |
+| Files | A config, pipeline or fixtures file is UTF-8, of up to 64 MB. YAML tags are refused. Quote a value that begins with \`{{\`, \`%\`, \`*\` or \`!\`. |
+| Paths | Relative to the config file. \`~/\` is the home folder. |
+| Environment | \`\${NAME}\` or \`\${NAME:-default}\` in any value. An unset variable is an error, and so is any other form. \`$\${\` gives a literal \`\${\`. |
 | Unknown keys | Errors. A key with no value counts as absent. |
 | Durations | \`100ms\`, \`30s\`, \`5m\`, \`2h\`, \`30d\`. A bare number is milliseconds. |
 | Sizes | \`512kb\`, \`5mb\`, \`1gb\`, in powers of 1024. A bare number is bytes. |

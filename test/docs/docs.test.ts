@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { Ajv } from 'ajv'
+import addFormats from 'ajv-formats'
 import { describe, expect, it, vi } from 'vitest'
 import { parse } from 'yaml'
 import { GENERATED } from '../../scripts/docs/generated.js'
@@ -17,7 +18,7 @@ it.for(Object.keys(GENERATED))('%s is up to date; `npm run docs` writes it', (pa
 describe('configs in the docs', () => {
   const blocks = codeBlocks('yaml').map(({ place, code }) => ({ place, code, value: parse(code) }))
   const configs = blocks.filter(({ value }) => Object.keys(value).some((key) => key in configSchema.shape))
-  const matchesSchema = new Ajv({ strict: false }).compile(JSON.parse(GENERATED['lazaret.schema.json']()))
+  const matchesSchema = addFormats(new Ajv({ strict: false })).compile(JSON.parse(GENERATED['lazaret.schema.json']()))
   const ends = { source: { type: 'stdin' }, sink: { type: 'stdout' } }
 
   it('are found', () => expect(configs.length).toBeGreaterThan(5))
@@ -38,7 +39,10 @@ describe('configs in the docs', () => {
 
 it('uses only commands and flags that exist', async () => {
   const flagsByCommand = new Map()
-  for (const { code } of codeBlocks('sh')) {
+  const inProse = PAGES.flatMap(({ text }) => text.match(/(?<=`)lazaret [^`\n]+(?=`)/g) ?? [])
+  // The spans of a trace are named like commands.
+  const commands = inProse.filter((words) => !/^lazaret (batch|quarantine)$/.test(words))
+  for (const code of [...commands, ...codeBlocks('sh').map(({ code }) => code)]) {
     for (const [, command, rest] of code
       .replaceAll('\\\n', ' ')
       .matchAll(/(?:^|npx |\| )lazaret ((?:dlq )?[a-z-]+)([^|#\n]*)/gm)) {

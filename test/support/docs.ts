@@ -11,11 +11,15 @@ export const PAGES = ['README.md', ...markdownIn('docs'), ...markdownIn('example
   text: readFileSync(packagePath(path), 'utf8').replaceAll('\r\n', '\n'),
 }))
 
-/** Each fenced block in that language, with where it is. */
+/** The fenced blocks of a page, with where each is. One in a list loses its indentation. */
+export function blocksOf({ path, text }) {
+  return [...text.matchAll(/^( *)```(\w*)\n([\s\S]*?)^\1```$/gm)].map(({ 1: indent, 2: language, 3: code, index }) => ({
+    place: `${path}:${text.slice(0, index).split('\n').length}`,
+    language,
+    code: code.replace(new RegExp(`^${indent}`, 'gm'), ''),
+  }))
+}
+
 export function codeBlocks(language) {
-  return PAGES.flatMap(({ path, text }) =>
-    [...text.matchAll(/^```(\w*)\n([\s\S]*?)^```$/gm)]
-      .filter(([, name]) => name === language)
-      .map((match) => ({ place: `${path}:${text.slice(0, match.index).split('\n').length}`, code: match[2] })),
-  )
+  return PAGES.flatMap(blocksOf).filter((block) => block.language === language)
 }
