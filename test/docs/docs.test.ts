@@ -45,7 +45,7 @@ it('uses only commands and flags that exist', async () => {
   for (const code of [...commands, ...codeBlocks('sh').map(({ code }) => code)]) {
     for (const [, command, rest] of code
       .replaceAll('\\\n', ' ')
-      .matchAll(/(?:^|npx |\| )lazaret ((?:dlq )?[a-z-]+)([^|#\n]*)/gm)) {
+      .matchAll(/(?:^|npx |\| )lazaret ((?:dlq )?[a-z]+)([^|#\n]*)/gm)) {
       flagsByCommand.set(command, [...(flagsByCommand.get(command) ?? []), ...(rest.match(/(?<= )--[a-z-]+/g) ?? [])])
     }
   }
