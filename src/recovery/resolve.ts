@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer'
+import { isAscii, isUtf8 } from 'node:buffer'
 import { REDACTED } from '../governance/redactor.js'
 import type { Format } from '../record/origin.js'
 import { LazaretError, UsageError } from '../support/errors.js'
@@ -13,17 +13,27 @@ export class StaleRevisionError extends LazaretError {}
 /** The placeholder as it is, and as JSON tools escape it. */
 const PLACEHOLDER = /(?:\xab|\\u00ab)redacted(?:\xc2?\xbb|\\u00bb)/i
 
+/** Room for a byte-order mark and a line ending. */
+export const EDITOR_BYTES = 5
+
+/** The record is read in the source's encoding, so a file in another would silently become other text. */
+function requireEncoding(encoding: string, file: Buffer): void {
+  const isUtf16 = /^(?:fffe|feff)/.test(file.toString('hex', 0, 2))
+  const fits = /^utf-?8$/i.test(encoding) ? isUtf8(file) : !isUtf16 && (isAscii(file) || !isUtf8(file))
+  const name = encoding.toUpperCase()
+  if (!fits) throw new UsageError(`the correction is not ${name} text, as the source is; save it as ${name}`)
+}
+
 /** The record in a file that a person saved. An editor's byte-order mark and final line ending are no part of it. */
 export function asSaved({ config: { source } }: Recovery, format: Format, file: Buffer): Buffer {
-  const encoding = 'encoding' in source ? source.encoding : 'utf-8'
-  if (format === 'avro' || file.length > source.max_record_size + 5) return file
-  if (/^utf-?8$/i.test(encoding) && !isUtf8(file))
-    throw new UsageError('the correction is not UTF-8 text; save it as UTF-8')
+  if (format === 'avro' || file.length > source.max_record_size + EDITOR_BYTES) return file
   const text = file.toString('latin1').replace(/^\xef\xbb\xbf/, '')
   let end = text.length
   while (end > 0 && '\r\n'.includes(text[end - 1]!)) end--
   if (end === 0) throw new UsageError('the correction is empty; to give up on the record, discard it')
-  return Buffer.from(text.slice(0, end), 'latin1')
+  const payload = Buffer.from(text.slice(0, end), 'latin1')
+  requireEncoding('encoding' in source ? source.encoding : 'utf-8', payload)
+  return payload
 }
 
 /** Throws a `UsageError` for bytes that must not be saved as a correction. */
