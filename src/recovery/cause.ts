@@ -12,6 +12,9 @@ const VARIES = new RegExp(`[\\d@/]|${REDACTED}`)
 const TERM = /^(?:utf-?(?:8|16)|iso-?8601|ipv[46]|base64|sha-?\d+|rfc-?\d+)$/i
 const LONGEST_CAUSE = 300
 
+/** Stands for the causes of one step that are too many to keep apart. */
+export const OTHER_CAUSES = 'various other messages'
+
 /** A value can hold brackets and quotes of its own, so only the first opening and the last closing mark are certain. */
 function withoutQuotations(message: string): string {
   NAME_OR_OPENER.lastIndex = 0

@@ -31,7 +31,7 @@ const retentionOptions = z.strictObject({
   pending: period.prefault('never').describe('Purges records that nobody has resolved this long after they failed.'),
 })
 
-export const failureIndexOptions = clusterOptions.extend({
+const failureIndexOptions = clusterOptions.extend({
   index: z
     .string()
     .regex(/^[a-z0-9][a-z0-9._-]{0,199}$/, 'expected an index name in lower case, such as lazaret-failures')

@@ -6,7 +6,7 @@ import type { DeadLetter } from '../record/dead-letter.js'
 import type { FailureClass } from '../record/failure.js'
 import type { BlobReference } from '../record/origin.js'
 import { LazaretError, messageOf, UsageError } from '../support/errors.js'
-import { causeOf } from './cause.js'
+import { causeOf, OTHER_CAUSES } from './cause.js'
 import { type Filter, STATES, type State, UNRESOLVED } from './filter.js'
 import type { Recovery } from './recovery.js'
 import { type AuditEntry, auditTrail } from './store/journal.js'
@@ -82,12 +82,17 @@ export async function findRecord(recovery: Recovery, id: string): Promise<Stored
   const [record, another] = exact ? [exact] : await firstOf(recovery, { eventIds: [id] }, 2)
   if (record === undefined) throw new NotFoundError(`there is no record ${id}; see the ids with: lazaret dlq list`)
   if (another !== undefined)
-    throw new UsageError(`several records have the event id ${id}; see their ids with: lazaret dlq list --event-id`)
+    throw new UsageError(`several records have the event id ${id}; see their ids with: lazaret dlq list --event-id ID`)
   return record
 }
 
+/** The pipeline that failed may have no owner of its own, and then that of the one that called it answers. */
+function ownedPipeline({ owner }: Recovery['config'], names: (string | null)[]): string | undefined {
+  return names.find((name) => name !== null && owner && Object.hasOwn(owner.pipelines, name)) ?? undefined
+}
+
 function ownersOf({ config }: Recovery, { pipeline, tenants }: GroupRow, sample: RecordView): string | null {
-  const byPipeline = [pipeline, sample.pipeline].find((name) => name && config.owner?.pipelines[name]) ?? undefined
+  const byPipeline = ownedPipeline(config, [pipeline, sample.pipeline])
   const names = tenants.length === 0 ? [undefined] : tenants.map(({ name }) => name)
   const owners = names.flatMap((tenant) => ownerOf(config, { pipeline: byPipeline, tenant }) ?? [])
   return [...new Set(owners)].join(', ') || null
@@ -109,7 +114,7 @@ export async function listGroups(recovery: Recovery, given: Filter = {}, limit =
       count: row.total,
       failure_class: row.failure_class,
       code: row.code,
-      cause: row.id === row.site ? 'various other messages' : sample.locked ? sample.message : causeOf(sample.message),
+      cause: row.id === row.site ? OTHER_CAUSES : sample.locked ? sample.message : causeOf(sample.message),
       stage: row.stage,
       tag: row.tag,
       pipeline: row.pipeline,
@@ -180,11 +185,11 @@ export async function showRecord(recovery: Recovery, id: string): Promise<Record
   const view = viewOf(record, protection, LONG_PREVIEW)
   const opened = tryOpen(record, protection)
   const letter = opened instanceof LockedError ? undefined : opened
-  const pipeline = [view.failed_pipeline, view.pipeline].find((name) => name && config.owner?.pipelines[name])
+  const pipeline = ownedPipeline(config, [view.failed_pipeline, view.pipeline])
   return {
     ...view,
     preview: letter?.blob ? await blobPreview(recovery, letter.blob) : view.preview,
-    owner: ownerOf(config, { pipeline: pipeline ?? undefined, tenant: record.original.tenant }) ?? null,
+    owner: ownerOf(config, { pipeline, tenant: record.original.tenant }) ?? null,
     key: letter?.key ? previewOf(protection.redactor, letter.key, SHORT_PREVIEW) : null,
     headers: letter ? headerViews(recovery, letter) : [],
     traceparent: record.original.traceparent ?? null,

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { lazaret, startLazaret, until, workspace, writeFiles } from '../support/cli.js'
@@ -67,6 +67,22 @@ describe('dlq', () => {
     expect(onDisk(dir)).toBe(before)
   })
 
+  test('with no config, shows nothing that a config in another folder would hide', async () => {
+    const keys = { data_dir: '../work/.lazaret', redact: { patterns: ['SSN-\\d+'] } }
+    const root = workspace({
+      'my etc/in.log': 'a|t|SSN-123\n',
+      'my etc/pipeline.json': PIPELINE,
+      'my etc/app.yaml': config(keys),
+    })
+    await lazaret(root, ['run', '--config', 'my etc/app.yaml'])
+    const { dlq } = commandsIn(join(root, 'work'))
+    const refusal = (fix) => ({ status: 2, stdout: '', stderr: expect.stringMatching(fix) })
+    expect(await dlq('list')).toMatchObject(refusal(/--config '.*my etc\/app.yaml'/))
+    expect((await dlq('list', '--config', '../my etc/app.yaml')).stdout).toContain('[«redacted»]')
+    rmSync(join(root, 'my etc'), { recursive: true })
+    expect(await dlq('list')).toMatchObject(refusal(/app.yaml, which is gone/))
+  })
+
   test('a config with no source or sink serves for triage, and never for a replay', async () => {
     const { dir, dlq, json } = await quarantine('a|t|x\n')
     writeFiles(dir, { 'lazaret.yaml': { recovery: {} } })
@@ -115,6 +131,16 @@ describe('dlq', () => {
     writeFiles(dir, { fix: '\ufeffa|t|1\r\n' })
     expect(await json('correct', 'a', '--file', 'fix')).toMatchObject([{ revision: 1 }])
     expect([(await dlq('show', 'a', '--raw')).stdout, await payloads()]).toEqual(['a|t|1', ['a|t|x']])
+  })
+
+  test("takes a correction only in the source's encoding", async () => {
+    const { dir, dlq } = await quarantine('a|t|x\n', { source: { ...config().source, encoding: 'windows-1252' } })
+    const statuses = []
+    for (const fix of [Buffer.from('a|é|1'), Buffer.from('\ufeffa|é|1', 'utf16le'), Buffer.from('a|é|1', 'latin1')]) {
+      writeFiles(dir, { fix })
+      statuses.push((await dlq('correct', 'a', '--file', 'fix')).status)
+    }
+    expect(statuses).toEqual([2, 2, 0])
   })
 
   test('pages, and refuses a mistaken filter or an unbounded discard', async () => {
@@ -205,6 +231,21 @@ describe('recover', () => {
     service.child.kill('SIGTERM')
     expect((await service.done).status).toBe(0)
     expect(await json('stats')).toMatchObject([{ total: 9000 }])
+  })
+
+  test('goes on after SIGHUP, and says that it does not reload', async () => {
+    const { dir } = await quarantine('a|t|x\n')
+    const service = startLazaret(dir, ['recover'])
+    await until(() => service.output.stderr.includes('importing dead letters'))
+    service.child.kill('SIGHUP')
+    await until(() => service.output.stderr.includes('restart it'))
+    service.child.kill('SIGTERM')
+    expect((await service.done).status).toBe(0)
+  })
+
+  test('refuses a retention with no unit, which would be milliseconds', async () => {
+    const dir = workspace({ 'lazaret.yaml': config({ recovery: { retention: { pending: 30 } } }) })
+    expect(await lazaret(dir, ['recover'])).toMatchObject({ status: 2, stderr: expect.stringContaining('such as 30d') })
   })
 
   test('retention purges resolved records, and pending ones only when told to', async () => {

@@ -4,17 +4,15 @@ import { type Filter, isEverything } from '../../recovery/filter.js'
 import { applyRetention, purge } from '../../recovery/purge.js'
 import type { Recovery } from '../../recovery/recovery.js'
 import { rekey } from '../../recovery/rekey.js'
-import { asSaved, correctRecord, discard } from '../../recovery/resolve.js'
+import { asSaved, correctRecord, discard, EDITOR_BYTES } from '../../recovery/resolve.js'
 import { findRecord } from '../../recovery/review.js'
 import { codeOf, LazaretError, messageOf, UsageError } from '../../support/errors.js'
 import { duration } from '../../support/options.js'
+import { nextCommand } from '../command.js'
 import type { DlqFlags } from '../commands/recovery.js'
 import { printLine } from '../terminal.js'
 import { plural } from './dlq-text.js'
-import { actorOf, filterOf, nextCommand, printJson, withRecovery } from './triage.js'
-
-/** Room for a byte-order mark and a line ending. */
-const EDITOR_BYTES = 8
+import { actorOf, filterOf, printJson, selectionOf, withIdsFound, withRecovery } from './triage.js'
 
 function report(flags: DlqFlags, result: object, sentence: string): Promise<boolean> {
   return flags.json ? printJson(result) : printLine(sentence)
@@ -47,13 +45,9 @@ export function correct(id: string, flags: DlqFlags): Promise<void> {
 }
 
 export function discardRecords(names: string[], flags: DlqFlags): Promise<void> {
-  const filter = filterOf({ ...flags, id: names.length > 0 ? [...names, ...(flags.id ?? [])] : flags.id })
-  if (isEverything(filter) && !flags.all)
-    throw new UsageError('name the records to discard: give ids, filters or --all')
+  const filter = selectionOf('discard', names, flags)
   return withRecovery(flags, async (recovery) => {
-    const ids: string[] = []
-    for (const name of filter.ids ?? []) ids.push((await findRecord(recovery, name)).id)
-    const discarded = await discard(recovery, { ...filter, ids: filter.ids && ids }, await actorOf(recovery, flags))
+    const discarded = await discard(recovery, await withIdsFound(recovery, filter), await actorOf(recovery, flags))
     return report(flags, { discarded }, `Discarded ${plural(discarded, 'pending record')}.`)
   })
 }

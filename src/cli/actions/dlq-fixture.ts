@@ -7,10 +7,11 @@ import { outcomesFor } from '../../fixtures/run.js'
 import { findRecord } from '../../recovery/review.js'
 import { currentLetter } from '../../recovery/store/records.js'
 import { requireTopology } from '../../recovery/triage-only.js'
-import type { FixtureFlags } from '../commands/replay.js'
+import { nextCommand } from '../command.js'
+import type { FixtureFlags } from '../commands/recovery.js'
 import { DEFAULT_CONFIG } from '../context.js'
 import { printable, printLine } from '../terminal.js'
-import { nextCommand, printJson, withRecovery } from './triage.js'
+import { printJson, withRecovery } from './triage.js'
 
 const DEFAULT_FILE = 'fixtures.yaml'
 

@@ -3,17 +3,13 @@ import { isEverything, UNRESOLVED } from '../../recovery/filter.js'
 import { exportRecords, revealPayload } from '../../recovery/raw.js'
 import { findRecord, listGroups, listRecords, showRecord, statsOf } from '../../recovery/review.js'
 import { countRecords } from '../../recovery/store/summaries.js'
+import { nextCommand } from '../command.js'
 import type { DlqFlags } from '../commands/recovery.js'
-import { printable, printLine } from '../terminal.js'
+import { print, printable, printLine } from '../terminal.js'
 import { detailLines, groupLines, listLines, plural, statsLines } from './dlq-text.js'
-import { actorOf, filterOf, nextCommand, printJson, withRecovery } from './triage.js'
+import { actorOf, filterOf, printJson, withRecovery } from './triage.js'
 
 const PAGE = 1000
-
-/** `false` means that the reader has gone. */
-function print(piece: string | Buffer): Promise<boolean> {
-  return new Promise((resolve) => process.stdout.write(piece, (error) => resolve(!error)))
-}
 
 function printableLines(text: string): string {
   return text.split('\n').map(printable).join('\n')

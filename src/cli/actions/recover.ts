@@ -4,16 +4,20 @@ import { type RecoveryTelemetry, watchRecovery } from '../../recovery/monitoring
 import { startRecoveryService } from '../../recovery/service.js'
 import type { RecoverFlags } from '../commands/recovery.js'
 import { configOf, withConfig } from '../context.js'
-import { onStopSignal } from '../signals.js'
+import { Hangups, onStopSignal } from '../signals.js'
 import { printJson } from './triage.js'
+import { noteLocalStore } from './triage-config.js'
 
 /** Unlike `dlq`, it needs a config: it removes the files that it has imported, so it must not guess the store. */
 export function recover(flags: RecoverFlags): Promise<void> {
   return withConfig(configOf(flags), async (config, log) => {
+    noteLocalStore(config, flags)
+    const hangups = new Hangups()
     const service = await startRecoveryService(config, log)
     let stopListening = (): void => {}
     const signalled = new Promise<void>((resolve) => {
       stopListening = onStopSignal(resolve)
+      hangups.set({ stop: resolve, reload: async () => log.warn({}, 'recover does not reload its config; restart it') })
     })
     let telemetry: RecoveryTelemetry | undefined
     let server: ConsoleServer | undefined

@@ -1,17 +1,16 @@
-import { type Filter, isEverything } from '../../recovery/filter.js'
+import type { Filter } from '../../recovery/filter.js'
 import type { Recovery } from '../../recovery/recovery.js'
 import { type DryRunResult, dryRun } from '../../recovery/replay/dry-run.js'
 import { type ReplayResult, replay } from '../../recovery/replay/replay.js'
 import type { CauseCount, Counts } from '../../recovery/replay/tally.js'
-import { findRecord } from '../../recovery/review.js'
-import { LazaretError, UsageError } from '../../support/errors.js'
+import { LazaretError } from '../../support/errors.js'
 import type { Logger } from '../../support/log.js'
 import type { ReplayFlags } from '../commands/replay.js'
 import { onStopSignal } from '../signals.js'
 import { clipped, table } from '../table.js'
-import { formatCount, printable, printLine } from '../terminal.js'
+import { CLEAR_LINE, formatCount, printable, printLine } from '../terminal.js'
 import { plural } from './dlq-text.js'
-import { actorOf, filterOf, printJson, withRecovery } from './triage.js'
+import { actorOf, printJson, selectionOf, withIdsFound, withRecovery } from './triage.js'
 
 const REDRAW_MILLIS = 200
 const LOG_MILLIS = 5000
@@ -30,7 +29,7 @@ function progressTo(log: Logger): (counts: Counts) => void {
     const done = replayed + failed
     const pace = formatCount((done * 1000) / (now - startedAt))
     const text = `${formatCount(done)} of ${formatCount(Math.max(total, done))}, ${formatCount(failed)} failed, ${pace}/s`
-    if (stderr.isTTY) stderr.write(`\r\x1b[K${text}`)
+    if (stderr.isTTY) stderr.write(CLEAR_LINE + text)
     else log.info({ total, replayed, failed }, text)
   }
 }
@@ -100,24 +99,17 @@ async function perform(
 }
 
 export function replayRecords(names: string[], flags: ReplayFlags): Promise<void> {
-  const filter = filterOf({ ...flags, id: names.length > 0 ? [...names, ...(flags.id ?? [])] : flags.id })
-  if (isEverything(filter) && !flags.all) throw new UsageError('name the records to replay: give ids, filters or --all')
+  const filter = selectionOf('replay', names, flags)
   const stopper = new AbortController()
   return withRecovery(flags, async (recovery) => {
+    const found = await withIdsFound(recovery, filter)
     const stopListening = onStopSignal(() => {
       recovery.log.info({}, 'cancelling; a second signal stops at once')
       stopper.abort(new LazaretError('cancelled'))
     })
-    const ids: string[] = []
-    for (const name of filter.ids ?? []) ids.push((await findRecord(recovery, name)).id)
-    const [result, lines] = await perform(
-      recovery,
-      { ...filter, ids: filter.ids && ids },
-      flags,
-      stopper.signal,
-    ).finally(() => {
+    const [result, lines] = await perform(recovery, found, flags, stopper.signal).finally(() => {
       stopListening()
-      if (process.stderr.isTTY) process.stderr.write('\r\x1b[K')
+      if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE)
     })
     if (flags.json) await printJson(result)
     else if (recovery.config.sink.type === 'stdout' && !flags.dryRun) console.error(lines.join('\n'))

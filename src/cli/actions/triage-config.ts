@@ -1,36 +1,19 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { existsSync } from 'node:fs'
 import { configFrom, type LoadedConfig } from '../../config/load.js'
-import { SourceDocument } from '../../documents/document.js'
+import type { Config } from '../../config/schema.js'
 import { displayPath } from '../../documents/text-file.js'
-import { notedConfig } from '../../governance/config-note.js'
-import { isFields } from '../../record/value.js'
+import { noteConfig, notedConfig } from '../../governance/config-note.js'
 import { markTriageOnly } from '../../recovery/triage-only.js'
 import { UsageError } from '../../support/errors.js'
 import type { CommonFlags } from '../command.js'
 import { configOf, DEFAULT_CONFIG, hasConfig } from '../context.js'
+import { shellWord } from '../terminal.js'
 
 const STAND_INS = { source: { type: 'stdin', format: 'lines' }, sink: { type: 'stdout' } }
-const GOVERNING_KEYS = ['recovery', 'redact', 'encryption']
-const LARGEST_CONFIG = 2 ** 18
-
-/** Whether the file is a config that says where the records in `dataDir` belong, or how they are protected. */
-function governs(file: string, dataDir: string): boolean {
-  try {
-    const stats = statSync(file)
-    const text = stats.isFile() && stats.size < LARGEST_CONFIG ? readFileSync(file, 'utf8') : ''
-    if (!GOVERNING_KEYS.some((key) => text.includes(key))) return false
-    const { value } = SourceDocument.read(resolve(file))
-    if (!isFields(value) || !GOVERNING_KEYS.some((key) => isFields(value[key]))) return false
-    return typeof value.data_dir !== 'string' || value.data_dir.includes('${') || resolve(value.data_dir) === dataDir
-  } catch {
-    return false
-  }
-}
 
 function refusal(noted: string): string {
   if (noted !== '' && existsSync(noted))
-    return `the records here were written under a config, whose rules apply to them; add --config ${displayPath(noted)}`
+    return `the records here were written under a config, whose rules apply to them; add --config ${shellWord(displayPath(noted))}`
   const author = noted === '' ? 'by a program with redaction rules of its own' : `under ${noted}, which is gone`
   return `the records here were written ${author}; name a config that has the same rules with --config`
 }
@@ -38,19 +21,21 @@ function refusal(noted: string): string {
 /** A run from flags alone leaves its dead letters in the default `data_dir`, and triage needs nothing else. */
 function withoutFile(): LoadedConfig {
   const loaded = configFrom(STAND_INS)
-  const dataDir = resolve(loaded.config.data_dir)
+  const dataDir = loaded.config.data_dir
   if (!existsSync(dataDir))
     throw new UsageError(
       `there is no ${DEFAULT_CONFIG} here, and no run has left records here; name a config with --config`,
     )
   const noted = notedConfig(dataDir)
   if (noted !== undefined) throw new UsageError(refusal(noted))
-  // The defaults would move its records to another store, purge them sooner, or show what it hides.
-  const meant = readdirSync('.').find((file) => /\.(ya?ml|json)$/i.test(file) && governs(file, dataDir))
-  if (meant !== undefined)
-    throw new UsageError(`${meant} says how the records here are kept; name it with --config ${meant}`)
   markTriageOnly(loaded.config)
   return loaded
+}
+
+/** An import from a topic can fill `data_dir` where no run has been. A run's own note is left as it is. */
+export function noteLocalStore({ recovery, data_dir }: Config, flags: CommonFlags): void {
+  if (recovery.url === undefined && notedConfig(data_dir) === undefined)
+    noteConfig(data_dir, flags.config ?? DEFAULT_CONFIG)
 }
 
 /** A reviewer's config need name only the store. */
@@ -62,5 +47,6 @@ export function recoveryConfig(flags: CommonFlags): LoadedConfig {
     if (!hasEnds) Object.assign(raw, STAND_INS)
   })
   if (!hasEnds) markTriageOnly(loaded.config)
+  noteLocalStore(loaded.config, flags)
   return loaded
 }

@@ -1,6 +1,7 @@
 import { actorName } from '../../recovery/actor.js'
-import { type Filter, filterOptions } from '../../recovery/filter.js'
+import { type Filter, filterOptions, isEverything } from '../../recovery/filter.js'
 import { catchUp, openRecovery, type Recovery } from '../../recovery/recovery.js'
+import { findRecord } from '../../recovery/review.js'
 import type { Actor } from '../../recovery/store/journal.js'
 import { UsageError } from '../../support/errors.js'
 import type { CommonFlags } from '../command.js'
@@ -8,8 +9,6 @@ import { withConfig } from '../context.js'
 import type { FilterFlags } from '../filter-flags.js'
 import { printable, printLine } from '../terminal.js'
 import { recoveryConfig } from './triage-config.js'
-
-export { recoveryConfig }
 
 /** Opens the store and catches up. `unread` counts the dead letters that could not be imported. */
 export function withRecovery(
@@ -35,6 +34,22 @@ export function filterOf(flags: FilterFlags): Filter {
   throw new UsageError(`--${String(path[0]).replace('_', '-')}: ${message}`)
 }
 
+/** The records that a command is to change. Taking every one needs `--all`. */
+export function selectionOf(verb: string, names: string[], flags: FilterFlags & { all?: boolean }): Filter {
+  const filter = filterOf({ ...flags, id: names.length > 0 ? [...names, ...(flags.id ?? [])] : flags.id })
+  if (isEverything(filter) && !flags.all)
+    throw new UsageError(`name the records to ${verb}: give ids, filters or --all`)
+  return filter
+}
+
+/** Puts records' own ids in place of event ids. One that is not found stops the command before it changes any. */
+export async function withIdsFound(recovery: Recovery, filter: Filter): Promise<Filter> {
+  if (filter.ids === undefined) return filter
+  const ids: string[] = []
+  for (const name of filter.ids) ids.push((await findRecord(recovery, name)).id)
+  return { ...filter, ids }
+}
+
 export async function actorOf(recovery: Recovery, { reason }: { reason?: string }): Promise<Actor> {
   const version =
     recovery.config.pipeline && (await import('../../recovery/pipeline-version.js')).pipelineVersion(recovery)
@@ -43,9 +58,4 @@ export async function actorOf(recovery: Recovery, { reason }: { reason?: string 
 
 export function printJson(value: unknown): Promise<boolean> {
   return printLine(printable(JSON.stringify(value)))
-}
-
-/** A command to suggest, with the config that this one was given. */
-export function nextCommand(flags: CommonFlags, words: string): string {
-  return printable(`lazaret ${words}${flags.config === undefined ? '' : ` --config ${flags.config}`}`)
 }

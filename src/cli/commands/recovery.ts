@@ -1,7 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { type CommonFlags, command } from '../command.js'
 import { addFilterFlags, type FilterFlags } from '../filter-flags.js'
-import { fixtureCommand, reasonOf } from './replay.js'
 
 export interface DlqFlags extends CommonFlags, FilterFlags {
   limit?: number
@@ -14,6 +13,11 @@ export interface DlqFlags extends CommonFlags, FilterFlags {
   olderThan?: string
 }
 
+export interface FixtureFlags extends CommonFlags {
+  name?: string
+  quarantined?: boolean
+}
+
 export interface RecoverFlags extends CommonFlags {
   open?: boolean
 }
@@ -21,7 +25,14 @@ export interface RecoverFlags extends CommonFlags {
 const reading = (): Promise<typeof import('../actions/dlq-read.js')> => import('../actions/dlq-read.js')
 const changing = (): Promise<typeof import('../actions/dlq-change.js')> => import('../actions/dlq-change.js')
 
-const REASON = ['--reason <text>', 'why, for the audit trail', reasonOf] as const
+/** Commander would take a following flag for the reason, and then act without that flag. */
+export function reasonOf(text: string): string {
+  if (text.trim() === '' || text.startsWith('--'))
+    throw new InvalidArgumentError('It needs a reason, for the audit trail.')
+  return text
+}
+
+export const REASON = ['--reason <text>', 'why, for the audit trail', reasonOf] as const
 
 function positive(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above zero.')
@@ -93,6 +104,14 @@ function changingCommands(): Command[] {
       .option(...REASON)
       .action(async (flags: DlqFlags) => (await changing()).rekeyRecords(flags)),
   ]
+}
+
+function fixtureCommand(): Command {
+  return command('fixture', 'add a record to the fixtures, redacted', ['lazaret dlq fixture ID'])
+    .argument('<id>', "the record's id or event id")
+    .option('--name <name>', 'what to call the fixture')
+    .option('--quarantined', 'expect it to stay quarantined, not to be delivered')
+    .action(async (id: string, flags: FixtureFlags) => (await import('../actions/dlq-fixture.js')).fixture(id, flags))
 }
 
 export function recoveryCommands(): Command[] {

@@ -1,6 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander'
 import { type CommonFlags, command } from '../command.js'
 import { addFilterFlags, type FilterFlags } from '../filter-flags.js'
+import { REASON, reasonOf } from './recovery.js'
 
 export interface ReplayFlags extends CommonFlags, FilterFlags {
   all?: boolean
@@ -11,22 +12,10 @@ export interface ReplayFlags extends CommonFlags, FilterFlags {
   reason?: string
 }
 
-export interface FixtureFlags extends CommonFlags {
-  name?: string
-  quarantined?: boolean
-}
-
 function rateOf(text: string): number {
   const rate = Number(text.replace(/\/s$/, ''))
   if (!(rate > 0)) throw new InvalidArgumentError('It must be a number of records a second, above zero.')
   return rate
-}
-
-/** Commander would take a following flag for the reason, and then act without that flag. */
-export function reasonOf(text: string): string {
-  if (text.trim() === '' || text.startsWith('--'))
-    throw new InvalidArgumentError('It needs a reason, for the audit trail.')
-  return text
 }
 
 function testCommand(): Command {
@@ -48,19 +37,10 @@ function replayCommand(): Command {
     .option('--rate <count>', 'at most this many records a second (default: as fast as the sink takes them)', rateOf)
     .option('--overwrite', "replace other documents that hold the records' ids; this is audited")
     .option('--override <reason>', 'replay although the fixtures fail or are missing; this is audited', reasonOf)
-    .option('--reason <text>', 'why, for the audit trail', reasonOf)
+    .option(...REASON)
     .action(async (ids: string[], flags: ReplayFlags) =>
       (await import('../actions/replay.js')).replayRecords(ids, flags),
     )
-}
-
-/** It belongs under `dlq`. */
-export function fixtureCommand(): Command {
-  return command('fixture', 'add a record to the fixtures, redacted', ['lazaret dlq fixture ID'])
-    .argument('<id>', "the record's id or event id")
-    .option('--name <name>', 'what to call the fixture')
-    .option('--quarantined', 'expect it to stay quarantined, not to be delivered')
-    .action(async (id: string, flags: FixtureFlags) => (await import('../actions/dlq-fixture.js')).fixture(id, flags))
 }
 
 export function replayCommands(): Command[] {

@@ -1,16 +1,17 @@
-import { sql } from 'kysely'
 import { messageOf } from '../../support/errors.js'
 import type { Outage } from '../../support/health.js'
 import { counter, gauge, type Metric, pointsBy } from '../../telemetry/metrics/metric.js'
+import { UNRESOLVED } from '../filter.js'
 import type { Recovery } from '../recovery.js'
-import { countsByStateAndClass, oldestUnresolved } from '../store/summaries.js'
+import { latestChange, replayOutcomes } from '../store/feed.js'
+import { countsByStateAndClass, oldestUnresolved, type StateCount } from '../store/summaries.js'
 
 /** SQLite blocks the event loop, so a long audit trail is read in pieces. */
 const AUDIT_ROWS_PER_QUERY = 50_000
 const SILENCE_MILLIS = 10_000
 
 interface Reading {
-  readonly counts: Awaited<ReturnType<typeof countsByStateAndClass>>
+  readonly counts: StateCount[]
   readonly oldest: number | undefined
 }
 
@@ -37,7 +38,7 @@ export class Backlog {
   }
 
   get records(): number {
-    const waiting = this.reading?.counts.filter(({ state }) => state === 'PENDING_REVIEW' || state === 'REPLAYING')
+    const waiting = this.reading?.counts.filter(({ state }) => UNRESOLVED.includes(state))
     return (waiting ?? []).reduce((sum, { total }) => sum + total, this.unimported ?? 0)
   }
 
@@ -103,14 +104,10 @@ export class Backlog {
   /** Audit rows are numbered in the order that they commit, so none is missed. */
   private async countReplays(): Promise<void> {
     const { store } = this.recovery
-    const lastRow = sql<{ seq: number | null }>`select max(seq) as seq from lazaret_audit`
-    const last = (await store.read((db) => lastRow.execute(db))).rows[0]!.seq ?? 0
+    const last = await latestChange(store)
     while (this.auditedTo < last) {
       const end = Math.min(last, this.auditedTo + AUDIT_ROWS_PER_QUERY)
-      const outcomes = sql<{ outcome: string; total: number }>`select outcome, count(*) as total from lazaret_audit
-        where seq > ${this.auditedTo} and seq <= ${end} and action = 'replay' and record_id is not null
-        group by outcome`
-      for (const { outcome, total } of (await store.read((db) => outcomes.execute(db))).rows) {
+      for (const { outcome, total } of await replayOutcomes(store, this.auditedTo, end)) {
         const kind = outcome.split(/\W/, 1)[0]!
         this.replays[kind] = (this.replays[kind] ?? 0) + total
       }

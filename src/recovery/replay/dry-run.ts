@@ -21,7 +21,7 @@ import { IdGuard, RescueGuard } from './guard.js'
 import type { ReplayOptions } from './replay.js'
 import { type CauseCount, type Counts, HELD, Tally } from './tally.js'
 
-export type DryRunOptions = Pick<ReplayOptions, 'overwrite' | 'onProgress' | 'signal'> & { filter: Filter }
+type DryRunOptions = Pick<ReplayOptions, 'overwrite' | 'onProgress' | 'signal'> & { filter: Filter }
 
 /** `replayed` and `failed` are what a replay would now give. */
 export interface DryRunResult extends Counts {

@@ -22,7 +22,7 @@ export class RescueGuard extends Stage {
   }
 }
 
-export interface GuardSettings {
+interface GuardSettings {
   store: Store
   sink: Pick<BulkOptions, 'index' | 'action'>
   overwrite: boolean

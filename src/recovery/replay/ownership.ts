@@ -23,7 +23,7 @@ function laneOf(position: string): string {
   return position.slice(0, position.lastIndexOf(' ') + 1)
 }
 
-export interface Contest {
+interface Contest {
   attempt: Attempt
   address: Address
   sighting: Sighting
@@ -38,7 +38,7 @@ export interface Contest {
 }
 
 /** Whether the sighting is of the place where the record's rescued copy was written. */
-export function isAtCopy({ letter: { copy } }: Attempt, { id }: Address, { index }: Sighting): boolean {
+function isAtCopy({ letter: { copy } }: Attempt, { id }: Address, { index }: Sighting): boolean {
   return copy?.index === index && copy.id === id
 }
 

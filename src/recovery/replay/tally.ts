@@ -2,7 +2,7 @@ import type { Fate } from '../../fixtures/evidence-source.js'
 import type { Redactor } from '../../governance/redactor.js'
 import type { DeadLetter } from '../../record/dead-letter.js'
 import type { FailureClass } from '../../record/failure.js'
-import { causeOf } from '../cause.js'
+import { causeOf, OTHER_CAUSES } from '../cause.js'
 import type { Attempt } from './attempt.js'
 
 export interface CauseCount {
@@ -78,7 +78,7 @@ export class Tally {
     const key = this.byCause.has(own) || this.byCause.size < MAX_CAUSES ? own : site
     if (!this.byCause.has(key)) {
       const message = this.redactor.messages([problem])[0]!
-      const cause = key === own ? causeOf(message) : 'various other messages'
+      const cause = key === own ? causeOf(message) : OTHER_CAUSES
       this.byCause.set(key, { count: 0, failure_class: failureClass, code, stage, cause, sample: { id, message } })
     }
     this.byCause.get(key)!.count++

@@ -1,3 +1,4 @@
+import { sql } from 'kysely'
 import type { Action } from './journal.js'
 import { type StoredRecord, selectRows, withEvidence, withinBytes } from './records.js'
 import type { Store } from './store.js'
@@ -52,4 +53,15 @@ export async function latestChange(store: Store): Promise<number> {
     db.selectFrom('lazaret_audit').select('seq').orderBy('seq', 'desc').limit(1).executeTakeFirst(),
   )
   return latest?.seq ?? 0
+}
+
+/** How many replays of a record had each outcome, in the audit rows after `after` and up to `last`. */
+export async function replayOutcomes(
+  store: Store,
+  after: number,
+  last: number,
+): Promise<{ outcome: string; total: number }[]> {
+  const query = sql<{ outcome: string; total: number }>`select outcome, count(*) as total from lazaret_audit
+    where seq > ${after} and seq <= ${last} and action = 'replay' and record_id is not null group by outcome`
+  return (await store.read((db) => query.execute(db))).rows
 }

@@ -1,7 +1,7 @@
 import type { Column } from './engine.js'
 
 /** A column's values in one buffer, which a driver passes on without escaping or copying each. */
-export interface PackedColumn {
+interface PackedColumn {
   bytes: Buffer
   /** Where each value starts. The four bytes before it hold its length, or -1 for none. */
   starts: number[]

@@ -22,7 +22,7 @@ export type StoredDiagnosis = Diagnosis & { keyId?: string }
 /** Where a page ended. */
 export type Cursor = Pick<RecordRow, 'seq'> & Partial<Pick<RecordRow, 'place'>>
 
-export interface PageRequest {
+interface PageRequest {
   /** `source` suits only a filter on `PENDING_REVIEW`. The others go by the order of import. */
   order: 'oldest' | 'newest' | 'source'
   after?: Cursor
