@@ -16,15 +16,16 @@ import { deadLetterTopics, defaultTopicOf, secureTopic } from './dead-letter-top
 import { headOf, messageOfLetter, sliced } from './letter-format.js'
 import { kafkaDeadLetterOptions } from './options.js'
 
-const settingsSchema = kafkaDeadLetterOptions.extend({
+export const kafkaDeadLetterSettings = kafkaDeadLetterOptions.extend({
   brokers: connectionOptions.shape.brokers,
-  /** Lets their `.dlq` topics be checked at the start rather than at the first dead letter. */
-  source_topics: topicNames.optional(),
+  source_topics: topicNames
+    .optional()
+    .describe('Lets their `.dlq` topics be checked at the start rather than at the first dead letter.'),
   protection: z.custom<Protection>().optional(),
   log: logOption,
 })
 
-export type KafkaDeadLetterOptions = z.input<typeof settingsSchema>
+export type KafkaDeadLetterOptions = z.input<typeof kafkaDeadLetterSettings>
 
 type Parcel = Outgoing & { letter: StoredLetter }
 
@@ -41,7 +42,7 @@ class LetterWriter implements Destination<DeadLetter> {
   private readonly closer = new AbortController()
   private prepared: { letters: DeadLetter[]; parcels: Parcel[]; isSent: boolean } | undefined
 
-  constructor(private readonly options: z.output<typeof settingsSchema>) {
+  constructor(private readonly options: z.output<typeof kafkaDeadLetterSettings>) {
     this.cluster = new Cluster(options)
     // A topic that the broker made on demand would have the default retention.
     this.producer = new Producer(this.cluster, { compression: options.compression, createsTopics: false })
@@ -124,7 +125,7 @@ class LetterWriter implements Destination<DeadLetter> {
 
 /** Writes dead letters to topics that keep them for ever. The topics are created or checked as soon as it is piped to. */
 export function kafkaDeadLetters(options: KafkaDeadLetterOptions): Writable {
-  const writer = new LetterWriter(parseOptions(settingsSchema, options))
+  const writer = new LetterWriter(parseOptions(kafkaDeadLetterSettings, options))
   const sink = customDeadLetters(writer)
   return sink.once('pipe', () =>
     writer.open().catch((error) => {

@@ -13,14 +13,13 @@ import { parseOptions } from '../../support/options.js'
 import { kafkaSinkOptions } from './options.js'
 import { ValueChooser } from './value.js'
 
-const settingsSchema = kafkaSinkOptions.extend({
+export const kafkaSinkSettings = kafkaSinkOptions.extend({
   brokers: connectionOptions.shape.brokers,
-  /** The source's, to tell whether an Avro record has changed. */
-  avro: avroOptions.optional(),
+  avro: avroOptions.optional().describe("The source's, to tell whether an Avro record has changed."),
   high_water_mark: highWaterMark,
 })
 
-export type KafkaSinkOptions = z.input<typeof settingsSchema>
+export type KafkaSinkOptions = z.input<typeof kafkaSinkSettings>
 
 type Delivery = Outgoing & { record: IngestRecord }
 
@@ -46,7 +45,7 @@ class TopicWriter implements Destination<IngestRecord> {
   private readonly values: ValueChooser
   private prepared: { records: IngestRecord[]; deliveries: Delivery[] } | undefined
 
-  constructor(private readonly options: z.output<typeof settingsSchema>) {
+  constructor(private readonly options: z.output<typeof kafkaSinkSettings>) {
     this.cluster = new Cluster(options)
     this.producer = new Producer(this.cluster, { compression: options.compression, createsTopics: true })
     this.values = new ValueChooser(options.value, options.avro)
@@ -91,7 +90,7 @@ class TopicWriter implements Destination<IngestRecord> {
 
 /** Writes records to a topic with their keys and headers, in order for each key. */
 export function kafkaSink(options: KafkaSinkOptions): Writable {
-  const settings = parseOptions(settingsSchema, options)
+  const settings = parseOptions(kafkaSinkSettings, options)
   const buffered = options.high_water_mark === undefined ? BATCHES_PER_REQUEST : settings.high_water_mark
   return customSink(new TopicWriter(settings), buffered)
 }

@@ -17,9 +17,9 @@ import { parseOptions } from '../../support/options.js'
 import { kafkaSourceOptions } from './options.js'
 import { KafkaOrigin, PartitionIdentity } from './origin.js'
 
-const settingsSchema = kafkaSourceOptions.extend(sourceSettings.shape)
+export const kafkaSourceSettings = kafkaSourceOptions.extend(sourceSettings.shape)
 
-export type KafkaSourceOptions = z.input<typeof settingsSchema>
+export type KafkaSourceOptions = z.input<typeof kafkaSourceSettings>
 
 /** Another replica may have a sound copy of a batch, so a stopped partition is tried again. */
 const UNDECODABLE_RETRY_MILLIS = 10_000
@@ -68,7 +68,7 @@ class KafkaSource extends Source {
   private readonly cluster: Cluster
   private consumer: Consumer<PartitionLane> | undefined
 
-  constructor(private readonly options: z.output<typeof settingsSchema>) {
+  constructor(private readonly options: z.output<typeof kafkaSourceSettings>) {
     super(options)
     this.cluster = new Cluster(options)
   }
@@ -195,5 +195,5 @@ class KafkaSource extends Source {
 
 /** Reads topics as a member of a consumer group, and commits the settled prefix of each partition. */
 export function kafkaSource(options: KafkaSourceOptions): Source {
-  return new KafkaSource(parseOptions(settingsSchema, options))
+  return new KafkaSource(parseOptions(kafkaSourceSettings, options))
 }
