@@ -1,8 +1,9 @@
 import type { SecureContext } from 'node:tls'
 import { FatalError } from '../support/errors.js'
-import { Connection, type Overrides, secureContextOf } from './connection.js'
+import { Connection, DEFAULT_TIMEOUT_MILLIS, type Overrides, secureContextOf } from './connection.js'
 import { check, isDenial } from './errors.js'
 import type { Api } from './kafkajs.js'
+import { OAuthLogin } from './oauth.js'
 import { type Address, addressOf, type ConnectionOptions } from './options.js'
 import { groupBy, partitionName, type TopicPartition } from './partitions.js'
 
@@ -30,11 +31,14 @@ export class Cluster {
   private readonly leaders = new Map<string, number[]>()
   private readonly connections = new Map<string, Connection>()
   private readonly secureContext: SecureContext | undefined
+  private readonly oauth: OAuthLogin | undefined
   private answered: Address | undefined
   private isClosed = false
 
   constructor(readonly options: ConnectionOptions) {
     this.secureContext = secureContextOf(options)
+    const { sasl, timeout = DEFAULT_TIMEOUT_MILLIS } = options
+    this.oauth = sasl?.mechanism === 'oauthbearer' ? new OAuthLogin(sasl, timeout) : undefined
   }
 
   /** With `create`, a broker that makes topics on demand makes the missing ones. */
@@ -84,7 +88,7 @@ export class Cluster {
     if (this.isClosed) throw new Error('the client is closed')
     const key = `${channel} ${address.host} ${address.port}`
     if (!this.connections.get(key)?.isOpen)
-      this.connections.set(key, new Connection(address, this.options, this.secureContext))
+      this.connections.set(key, new Connection(address, this.options, this.secureContext, this.oauth?.authenticator))
     return this.connections.get(key)!.request(api, fields, overrides)
   }
 
@@ -110,6 +114,7 @@ export class Cluster {
   interrupt(): void {
     for (const connection of this.connections.values()) connection.close()
     this.connections.clear()
+    this.oauth?.interrupt()
   }
 
   close(): void {

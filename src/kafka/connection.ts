@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs'
 import { connect, isIP, type Socket } from 'node:net'
 import type { SecureContext } from 'node:tls'
-import { AuthError, ConfigError, codeOf, messageOf } from '../support/errors.js'
+import { AuthError, ConfigError, codeOf, FatalError, messageOf } from '../support/errors.js'
 import { lazyPackage } from '../support/lazy.js'
-import { type Api, type Exchange, kafkajs, type RawConnection, type Versions } from './kafkajs.js'
+import { type Api, type Authenticator, type Exchange, kafkajs, type RawConnection, type Versions } from './kafkajs.js'
 import type { Address, ConnectionOptions } from './options.js'
 
 const tls = lazyPackage<typeof import('node:tls')>('node:tls')
@@ -59,6 +59,7 @@ export class Connection {
     private readonly address: Address,
     private readonly options: ConnectionOptions,
     secureContext: SecureContext | undefined,
+    authenticationProvider: Authenticator | undefined,
   ) {
     const { host, port } = address
     const requestTimeout = options.timeout ?? DEFAULT_TIMEOUT_MILLIS
@@ -66,7 +67,7 @@ export class Connection {
       host,
       port,
       clientId: options.client_id ?? 'lazaret',
-      sasl: options.sasl && { ...options.sasl },
+      sasl: options.sasl && { ...options.sasl, authenticationProvider },
       logger: silent,
       requestTimeout,
       connectionTimeout: Math.min(requestTimeout, CONNECT_MILLIS),
@@ -131,17 +132,21 @@ export class Connection {
   }
 
   private explain(error: unknown): Error {
+    if (error instanceof FatalError) return error
     const broker = `${this.address.host}:${this.address.port}`
     // A name with several addresses fails with a code and no message.
     const message = messageOf(error).replace(/: $/, `: ${codeOf(error)}`)
     const { name, type } = error as { name: string; type?: string }
     // kafkajs also calls it a SASL failure when the broker goes away in the middle of the exchange.
     const wasCut = /Closed connection|Connection error|Not connected|timed out/.test(message)
-    if ((name === 'KafkaJSSASLAuthenticationError' && !wasCut) || type === 'UNSUPPORTED_SASL_MECHANISM')
+    const isRefusal = type === 'UNSUPPORTED_SASL_MECHANISM' || type === 'SASL_AUTHENTICATION_FAILED'
+    if (isRefusal || (name === 'KafkaJSSASLAuthenticationError' && !wasCut))
       return new AuthError(`Kafka at ${broker} refused the SASL login (${message}); check sasl`)
     if (CERTIFICATE_REFUSED.test(codeOf(error) ?? ''))
       return new AuthError(`Kafka at ${broker} refused the client certificate; check tls.certificate`)
-    if (type === 'ILLEGAL_SASL_STATE') return new AuthError(`Kafka at ${broker} does not take SASL; remove sasl`)
+    // Within a session it only means that the login was renewed too soon.
+    if (type === 'ILLEGAL_SASL_STATE' && this.raw.sessionLifetime.toNumber() === 0)
+      return new AuthError(`Kafka at ${broker} does not take SASL; remove sasl`)
     const mayNeedMore = name === 'KafkaJSConnectionClosedError' && !(this.options.tls && this.options.sasl)
     return new Error(`${broker}: ${message}${mayNeedMore ? ' (if this lasts, the listener may need tls or sasl)' : ''}`)
   }

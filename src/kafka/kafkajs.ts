@@ -52,11 +52,19 @@ export interface RawConnection {
   send(exchange: Exchange): Promise<unknown>
 }
 
+/** One round of a login. The bytes each way start with their length. */
+export type SaslExchange = <Result>(round: {
+  request: { encode(): Promise<Buffer> }
+  response: { decode(bytes: Buffer): Promise<Result>; parse(decoded: Result): Promise<Result> }
+}) => Promise<Result>
+
+export type Authenticator = (connection: { saslAuthenticate: SaslExchange }) => { authenticate(): Promise<void> }
+
 interface RawConnectionOptions {
   host: string
   port: number
   clientId: string
-  sasl: object | undefined
+  sasl: { mechanism: string; authenticationProvider: Authenticator | undefined } | undefined
   logger: object
   requestTimeout: number
   connectionTimeout: number

@@ -37,16 +37,41 @@ const tlsOptions = z
   })
   .refine(({ certificate, key }) => (certificate === undefined) === (key === undefined), 'set both certificate and key')
 
-const saslOptions = z.strictObject({
-  mechanism: z
-    .preprocess(
-      (name: string) => (typeof name === 'string' ? name.toLowerCase() : name),
-      z.enum(['plain', 'scram-sha-256', 'scram-sha-512']),
-    )
-    .describe('`plain`, `scram-sha-256` or `scram-sha-512`.'),
-  username: z.string().min(1).describe('The account.'),
-  password: z.string().min(1).describe('Its password.'),
-})
+function isPlainUrl(text: string): boolean {
+  return /^https?:\/\/[^/@]+(\/|$)/.test(text) && URL.canParse(text)
+}
+
+const saslOptions = z
+  .strictObject({
+    mechanism: z
+      .preprocess(
+        (name: string) => (typeof name === 'string' ? name.toLowerCase() : name),
+        z.enum(['plain', 'scram-sha-256', 'scram-sha-512', 'oauthbearer']),
+      )
+      .describe('How to log in.'),
+    username: z.string().min(1).describe('The account, or the OAuth client id.'),
+    password: z.string().min(1).describe('Its password, or the client secret.'),
+    token_url: z
+      .string()
+      .refine(isPlainUrl, 'expected a URL with no credentials in it, such as https://login.example/oauth/token')
+      .optional()
+      .describe('For `oauthbearer`: the token endpoint.'),
+    scope: z.string().min(1).optional().describe('For `oauthbearer`: the scopes to ask for, with spaces between.'),
+    extensions: z
+      .record(z.string().regex(/^(?!auth$)[A-Za-z]+$/), z.string().regex(/^[ -~]+$/, 'expected ASCII text'))
+      .optional()
+      .describe('For `oauthbearer`: SASL extensions that the brokers ask for, by names of letters only.'),
+  })
+  .refine(
+    ({ mechanism, token_url }) => mechanism !== 'oauthbearer' || token_url !== undefined,
+    'oauthbearer needs a token_url; add it',
+  )
+  .refine(
+    ({ mechanism, token_url, scope, extensions }) => mechanism === 'oauthbearer' || !(token_url ?? scope ?? extensions),
+    'token_url, scope and extensions are for OAuth; remove them, or set mechanism: oauthbearer',
+  )
+
+export type SaslOptions = z.output<typeof saslOptions>
 
 /** How to reach a Kafka cluster. */
 export const connectionOptions = z.strictObject({

@@ -153,3 +153,13 @@ test('refuses a truststore that is not PEM', () => {
   const ca = `${workspace({ 'trust.jks': Buffer.from('feedfeed00000002', 'hex') })}/trust.jks`
   expect(() => kafkaSource({ brokers: 'a', topics: 'x', group: 'g', tls: { ca } })).toThrow(/trust.jks is not PEM/)
 })
+
+test.each([
+  [{ mechanism: 'oauthbearer' }, /needs a token_url/],
+  [{ mechanism: 'plain', scope: 'kafka' }, /are for OAuth/],
+  [{ mechanism: 'oauthbearer', token_url: 'https://id:secret@login.example/' }, /no credentials/],
+  [{ mechanism: 'oauthbearer', token_url: 'https://login.example/', extensions: { a: 'b\x01auth=c' } }, /ASCII/],
+])('refuses the login %j', (login, problem) => {
+  const sasl = { username: 'id', password: 'secret', ...login }
+  expect(() => kafkaSourceOptions.parse({ brokers: 'a', topics: 'x', group: 'g', sasl })).toThrow(problem)
+})
