@@ -25,8 +25,6 @@ export const kafkaDeadLetterSettings = kafkaDeadLetterOptions.extend({
   log: logOption,
 })
 
-export type KafkaDeadLetterOptions = z.input<typeof kafkaDeadLetterSettings>
-
 type Parcel = Outgoing & { letter: StoredLetter }
 
 /** Each is tried in turn, because a topic's limit may be hidden from this account. */
@@ -124,7 +122,7 @@ class LetterWriter implements Destination<DeadLetter> {
 }
 
 /** Writes dead letters to topics that keep them for ever. The topics are created or checked as soon as it is piped to. */
-export function kafkaDeadLetters(options: KafkaDeadLetterOptions): Writable {
+export function kafkaDeadLetters(options: z.input<typeof kafkaDeadLetterSettings>): Writable {
   const writer = new LetterWriter(parseOptions(kafkaDeadLetterSettings, options))
   const sink = customDeadLetters(writer)
   return sink.once('pipe', () =>

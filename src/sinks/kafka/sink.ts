@@ -19,8 +19,6 @@ export const kafkaSinkSettings = kafkaSinkOptions.extend({
   high_water_mark: highWaterMark,
 })
 
-export type KafkaSinkOptions = z.input<typeof kafkaSinkSettings>
-
 type Delivery = Outgoing & { record: IngestRecord }
 
 /** Enough batches to keep the source busy while the replicas answer. */
@@ -89,7 +87,7 @@ class TopicWriter implements Destination<IngestRecord> {
 }
 
 /** Writes records to a topic with their keys and headers, in order for each key. */
-export function kafkaSink(options: KafkaSinkOptions): Writable {
+export function kafkaSink(options: z.input<typeof kafkaSinkSettings>): Writable {
   const settings = parseOptions(kafkaSinkSettings, options)
   const buffered = options.high_water_mark === undefined ? BATCHES_PER_REQUEST : settings.high_water_mark
   return customSink(new TopicWriter(settings), buffered)

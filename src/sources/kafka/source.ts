@@ -19,8 +19,6 @@ import { KafkaOrigin, PartitionIdentity } from './origin.js'
 
 export const kafkaSourceSettings = kafkaSourceOptions.extend(sourceSettings.shape)
 
-export type KafkaSourceOptions = z.input<typeof kafkaSourceSettings>
-
 /** Another replica may have a sound copy of a batch, so a stopped partition is tried again. */
 const UNDECODABLE_RETRY_MILLIS = 10_000
 /** Stages can work through all that has been fetched without a pause, and heartbeats need the event loop. */
@@ -194,6 +192,6 @@ class KafkaSource extends Source {
 }
 
 /** Reads topics as a member of a consumer group, and commits the settled prefix of each partition. */
-export function kafkaSource(options: KafkaSourceOptions): Source {
+export function kafkaSource(options: z.input<typeof kafkaSourceSettings>): Source {
   return new KafkaSource(parseOptions(kafkaSourceSettings, options))
 }
