@@ -1,13 +1,14 @@
-import { quoted } from '../../../record/failure.js'
 import { numberOf } from '../../../record/number-text.js'
 import type { Value } from '../../../record/value.js'
 import { divisor } from '../runtime/arithmetic.js'
 import { overBudget } from '../runtime/budget.js'
-import { JavaException, JavaObject } from '../runtime/objects.js'
+import { JavaObject } from '../runtime/objects.js'
 import { show } from '../runtime/text.js'
+import { magnitude } from './bigints.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
 import { withPoint } from './format.js'
 import { isNamed, Named } from './named.js'
+import { notANumber } from './number-parsing.js'
 
 /** It keeps each operation quick. */
 const MAX_DIGITS = 1000
@@ -20,8 +21,6 @@ function powerOfTen(exponent: number): bigint {
   checkDigits(exponent)
   return 10n ** BigInt(exponent)
 }
-
-const size = (value: bigint): bigint => (value < 0n ? -value : value)
 
 /** Whether an inexact quotient moves away from zero. `half` compares its remainder with one half. */
 const ROUNDINGS: Readonly<Record<string, (isNegative: boolean, half: number, isOdd: boolean) => boolean>> = {
@@ -67,15 +66,14 @@ class BigDecimal extends JavaObject {
   }
 
   override toString(): string {
-    return (this.digits < 0n ? '-' : '') + withPoint(String(size(this.digits)), this.scale)
+    return (this.digits < 0n ? '-' : '') + withPoint(String(magnitude(this.digits)), this.scale)
   }
 }
 
 function parse(value: Value): BigDecimal {
   const text = show(value)
   const [, whole, fraction = '', exponent = 0] = /^([+-]?(?=\.?\d)\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text) ?? []
-  if (whole === undefined || text.length > MAX_DIGITS)
-    throw new JavaException('NumberFormatException', `For input string: ${quoted(text)}`)
+  if (whole === undefined || text.length > MAX_DIGITS) throw notANumber(text)
   return new BigDecimal(BigInt(whole + fraction), fraction.length - Number(exponent))
 }
 
@@ -87,9 +85,9 @@ function divide(left: BigDecimal, right: BigDecimal, scale: number, { name }: Na
   const top = left.alignedWith(right) * powerOfTen(Math.max(scale, 0))
   const bottom = divisor(right.alignedWith(left)) * powerOfTen(Math.max(-scale, 0))
   const quotient = top / bottom
-  const rest = size(top % bottom)
+  const rest = magnitude(top % bottom)
   const isNegative = top * bottom < 0n
-  const moves = rest > 0n && ROUNDINGS[name]!(isNegative, Number(2n * rest - size(bottom)), quotient % 2n !== 0n)
+  const moves = rest > 0n && ROUNDINGS[name]!(isNegative, Number(2n * rest - magnitude(bottom)), quotient % 2n !== 0n)
   return new BigDecimal(moves ? quotient + (isNegative ? -1n : 1n) : quotient, scale)
 }
 
@@ -123,7 +121,7 @@ export function bigDecimalClasses(): JavaClass[] {
         'movePointRight(int):def': ({ digits, scale }, places) => new BigDecimal(digits, scale - places),
         'stripTrailingZeros():def': stripped,
         'negate():def': ({ digits, scale }) => new BigDecimal(-digits, scale),
-        'abs():def': ({ digits, scale }) => new BigDecimal(size(digits), scale),
+        'abs():def': ({ digits, scale }) => new BigDecimal(magnitude(digits), scale),
         'signum():int': ({ digits }) => Math.sign(Number(digits)),
         'intValue():int': (self) => Number(BigInt.asIntN(32, whole(self))),
         'longValue():long': (self) => BigInt.asIntN(64, whole(self)),

@@ -1,9 +1,12 @@
 import { long, type Value } from '../../../record/value.js'
 import { divisor } from '../runtime/arithmetic.js'
 import { overBudget } from '../runtime/budget.js'
-import { JavaException, JavaObject } from '../runtime/objects.js'
+import { JavaException } from '../runtime/exceptions.js'
+import { JavaObject } from '../runtime/objects.js'
+import { floorModulo, magnitude } from './bigints.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
-import { parseBig, radixText } from './numbers.js'
+import { parseBig } from './number-parsing.js'
+import { radixText } from './numbers.js'
 
 /** Far beyond any address, hash or counter, and it keeps each operation quick. */
 const MAX_BITS = 32_768
@@ -48,7 +51,7 @@ const OPERATIONS: Readonly<Record<string, (left: bigint, right: bigint) => bigin
   multiply: (a, b) => a * b,
   divide: (a, b) => a / divisor(b),
   remainder: (a, b) => a % divisor(b),
-  mod: (a, b) => ((a % divisor(b)) + b) % b,
+  mod: floorModulo,
   and: (a, b) => a & b,
   or: (a, b) => a | b,
   xor: (a, b) => a ^ b,
@@ -88,7 +91,7 @@ export function bigIntegerClass(): JavaClass {
           return new BigInteger(value ** BigInt(exponent))
         },
         'negate():def': ({ value }) => new BigInteger(-value),
-        'abs():def': ({ value }) => new BigInteger(value < 0n ? -value : value),
+        'abs():def': ({ value }) => new BigInteger(magnitude(value)),
         'signum():int': ({ value }) => Math.sign(Number(value)),
         'bitLength():int': ({ value }) => bitLength(value),
         'testBit(int):boolean': (self, bit) => (shifted(self, -bit).value & 1n) === 1n,

@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto'
 import { allocateItems } from '../runtime/budget.js'
-import { illegalArgument, JavaArray } from '../runtime/objects.js'
+import { illegalArgument } from '../runtime/exceptions.js'
+import { JavaArray } from '../runtime/objects.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
 import { isNamed, Named } from './named.js'
 
@@ -46,11 +46,6 @@ function encodeBase64({ name }: Named, bytes: JavaArray): string {
   return name.includes('url') ? padded.replaceAll('+', '-').replaceAll('/', '_') : padded
 }
 
-function uuid(text: string): Named {
-  if (!/^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text)) throw illegalArgument('the text is not a UUID')
-  return new Named('UUID', text.toLowerCase())
-}
-
 export function byteClasses(): JavaClass[] {
   return [
     { name: 'Charset', test: instanceOf(Charset) },
@@ -81,11 +76,6 @@ export function byteClasses(): JavaClass[] {
       name: 'Base64.Decoder',
       test: isNamed('Base64.Decoder'),
       methods: methods<Named>()({ 'decode(String):byte[]': ({ name }, text) => byteArray(decodeBase64(text, name)) }),
-    },
-    {
-      name: 'UUID',
-      test: isNamed('UUID'),
-      statics: statics({ 'randomUUID():UUID': () => uuid(randomUUID()), 'fromString(String):UUID': uuid }),
     },
   ]
 }

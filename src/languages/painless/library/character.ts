@@ -1,6 +1,7 @@
 import type { Value } from '../../../record/value.js'
 import { asInt } from '../runtime/casts.js'
-import { Char, char, illegalArgument, JavaArray } from '../runtime/objects.js'
+import { illegalArgument } from '../runtime/exceptions.js'
+import { Char, char, JavaArray } from '../runtime/objects.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
 
 const KINDS: Readonly<Record<string, RegExp>> = {

@@ -1,20 +1,13 @@
 import { double, type Fields, type Value } from '../../../record/value.js'
 import { counted } from '../runtime/budget.js'
 import { asDouble, asString, isInt } from '../runtime/casts.js'
-import {
-  type Collection,
-  isCollection,
-  itemsOf,
-  iterate,
-  JavaIterator,
-  JavaSet,
-  KeyedCollection,
-  ListIterator,
-} from '../runtime/collections.js'
+import { type Collection, isCollection, itemsOf, JavaSet, KeyedCollection } from '../runtime/collections.js'
 import { indexIn } from '../runtime/equality.js'
+import { noSuchElement } from '../runtime/exceptions.js'
+import { iterate, JavaIterator, ListIterator } from '../runtime/iterators.js'
 import type { KeyOrder } from '../runtime/key-order.js'
 import { insertionOrder, mapGet, mapPut, sortedOrder } from '../runtime/maps.js'
-import { type Call, JavaArray, Lambda, noSuchElement } from '../runtime/objects.js'
+import { type Call, JavaArray, Lambda } from '../runtime/objects.js'
 import { edit, kept } from '../runtime/run.js'
 import { joinTexts, show } from '../runtime/text.js'
 import { aliases, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
@@ -146,7 +139,7 @@ function setConstructors(order?: KeyOrder): MethodTable {
   })
 }
 
-export function end(items: readonly Value[], index: 0 | -1): Value {
+export function itemAtEnd(items: readonly Value[], index: 0 | -1): Value {
   if (items.length === 0) throw noSuchElement()
   return items.at(index)!
 }
@@ -157,8 +150,8 @@ export function collectionClasses(): JavaClass[] {
     parents: ['Collection'],
     test: (value) => value instanceof KeyedCollection && value.isSet,
     methods: methods<KeyedCollection>()({
-      'first():def': (self) => end(self.items(), 0),
-      'last():def': (self) => end(self.items(), -1),
+      'first():def': (self) => itemAtEnd(self.items(), 0),
+      'last():def': (self) => itemAtEnd(self.items(), -1),
       'clone():def': (self) => new JavaSet(self.items(), self instanceof JavaSet ? self.order : undefined),
     }),
   }

@@ -1,8 +1,9 @@
 import { isNumber, type Value } from '../../../record/value.js'
 import { allocate, checkTextLength } from '../runtime/budget.js'
 import { asDouble, asInt, asLong, classNameOf, DOUBLE, FLOAT, INT, LONG, rankOf } from '../runtime/casts.js'
-import { JavaException } from '../runtime/objects.js'
+import { JavaException } from '../runtime/exceptions.js'
 import { show } from '../runtime/text.js'
+import { magnitude } from './bigints.js'
 import { characterText } from './character.js'
 
 const SPECIFIER = /%(?:(\d+)\$)?([-#+ 0,(]*)(\d+)?(?:\.(\d+))?(.?)/gs
@@ -48,7 +49,7 @@ function converted(value: Value, letter: string, flags: string, width: number, p
   const rank = isNumber(value) ? rankOf(value) : undefined
   if ('dxo'.includes(letter) && (rank === INT || rank === LONG) && precision === undefined) {
     const whole = BigInt(asLong(value))
-    if (letter === 'd') return signed(String(whole < 0n ? -whole : whole), whole < 0n, flags, width)
+    if (letter === 'd') return signed(String(magnitude(whole)), whole < 0n, flags, width)
     const prefix = flags.includes('#') ? (letter === 'x' ? '0x' : '0') : ''
     const digits = BigInt.asUintN(rank === INT ? 32 : 64, whole).toString(letter === 'x' ? 16 : 8)
     return prefix + signed(digits, false, flags, width - prefix.length)

@@ -1,18 +1,17 @@
 import type { Value } from '../../../record/value.js'
-import { asElement } from '../runtime/access.js'
 import { allocateItems, counted } from '../runtime/budget.js'
-import { defaultValue, isInt } from '../runtime/casts.js'
-import { itemsOf, JavaSet, ListIterator } from '../runtime/collections.js'
+import { isInt } from '../runtime/casts.js'
+import { itemsOf, JavaSet } from '../runtime/collections.js'
 import { compare, equals, indexIn } from '../runtime/equality.js'
+import { checkIndex, checkRange } from '../runtime/exceptions.js'
+import { ListIterator } from '../runtime/iterators.js'
 import { mapOf } from '../runtime/maps.js'
-import { checkIndex, checkRange, JavaArray } from '../runtime/objects.js'
 import { edit, kept } from '../runtime/run.js'
-import { show } from '../runtime/text.js'
 import { addAll, refill } from './collection.js'
-import { aliases, family, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
+import { aliases, family, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { orderOf, reversed } from './functions.js'
 import { getByPath } from './map.js'
-import { extreme, Stream } from './stream.js'
+import { extreme } from './stream.js'
 
 /** A sub-list is a copy. This remembers its place, for the idiom `list.subList(a, b).clear()`. */
 const subLists = new WeakMap<Value[], { parent: Value[]; start: number }>()
@@ -37,7 +36,7 @@ function replaceAt(list: Value[], index: number, item: Value): Value {
   return old
 }
 
-function sort(list: Value[], comparator: Value = null): void {
+export function sort(list: Value[], comparator: Value = null): void {
   refill(list, list.toSorted(orderOf(comparator)))
 }
 
@@ -112,42 +111,11 @@ function collectionsStatics(): MethodTable {
   }
 }
 
-function copyRange({ className, items }: JavaArray, start: number, stop: number): JavaArray {
-  checkRange(start, Math.min(stop, items.length), items.length, 'Array')
-  allocateItems(stop - start)
-  const filler = defaultValue(className.slice(0, -2))
-  return new JavaArray(
-    className,
-    Array.from({ length: stop - start }, (_, i) => items[start + i] ?? filler),
-  )
-}
-
-function arraysStatics(): MethodTable {
-  return statics({
-    'asList(Array):List': ({ items }) => copyOf(items),
-    'stream(Array):Stream': ({ items }) => new Stream(items),
-    'toString(Array):String': ({ items }) => show(items),
-    'deepToString(Array):String': ({ items }) => show(items),
-    'equals(Array,Array):boolean': (left, right) => equals(left.items, right.items),
-    'sort(Array)': ({ items }) => sort(items),
-    'fill(Array,def)': (array, item) => edit(array.items).fill(asElement(array, item)),
-    'copyOf(Array,int):def': (array, length) => copyRange(array, 0, length),
-    'copyOfRange(Array,int,int):def': copyRange,
-  })
-}
-
 export function listConstructors(): MethodTable {
   return statics({
     'new():List': () => [],
     'new(def):List': (start) => (isInt(start) ? [] : copyOf(itemsOf(start))),
   })
-}
-
-export function copyBetween(source: JavaArray, from: number, target: JavaArray, to: number, length: number): void {
-  checkRange(from, from + length, source.items.length, 'Array')
-  checkRange(to, to + length, target.items.length, 'Array')
-  const items = source.items.slice(from, from + length)
-  for (let i = 0; i < length; i++) edit(target.items)[to + i] = asElement(target, items[i]!)
 }
 
 export function listClasses(): JavaClass[] {
@@ -156,8 +124,6 @@ export function listClasses(): JavaClass[] {
     list,
     ...aliases(list, 'ArrayList Vector', listConstructors()),
     ...aliases(list, 'AbstractList AbstractCollection'),
-    { name: 'Array', test: instanceOf(JavaArray) },
-    { name: 'Arrays', statics: arraysStatics() },
     {
       name: 'Collections',
       statics: collectionsStatics(),

@@ -5,6 +5,7 @@ import { counted } from '../runtime/budget.js'
 import { asBoolean, cannotCast, isInt } from '../runtime/casts.js'
 import { MapView } from '../runtime/collections.js'
 import { equals } from '../runtime/equality.js'
+import { illegalArgument, nullPointer } from '../runtime/exceptions.js'
 import { type KeyOrder, keyOrders, orderedKeys } from '../runtime/key-order.js'
 import { keyValue } from '../runtime/keys.js'
 import {
@@ -17,9 +18,9 @@ import {
   orderedMap,
   sortedOrder,
 } from '../runtime/maps.js'
-import { type Call, illegalArgument, Lambda, nullPointer } from '../runtime/objects.js'
+import { type Call, Lambda } from '../runtime/objects.js'
 import { kept } from '../runtime/run.js'
-import { end } from './collection.js'
+import { itemAtEnd } from './collection.js'
 import { aliases, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { comparing, orderOf } from './functions.js'
 
@@ -103,8 +104,8 @@ function mapMethods(): MethodTable {
     'values():Collection': (map) => new MapView(map, 'Values'),
     'entrySet():Set': (map) => new MapView(map, 'EntrySet'),
     'clone():def': (map) => putAll(newMap(keyOrders.get(map)), map),
-    'firstKey():def': (map) => end(orderedKeys(map).map(keyValue), 0),
-    'lastKey():def': (map) => end(orderedKeys(map).map(keyValue), -1),
+    'firstKey():def': (map) => itemAtEnd(orderedKeys(map).map(keyValue), 0),
+    'lastKey():def': (map) => itemAtEnd(orderedKeys(map).map(keyValue), -1),
     'each(Function):def': forEach,
     'any(Function):boolean': (map, test) => entriesOf(map).some(matching(test)),
     'every(Function):boolean': (map, test) => entriesOf(map).every(matching(test)),

@@ -1,6 +1,6 @@
-import { divisor } from '../runtime/arithmetic.js'
 import { truncateToLong } from '../runtime/casts.js'
-import { JavaException } from '../runtime/objects.js'
+import { JavaException } from '../runtime/exceptions.js'
+import { floorDivide, floorModulo } from './bigints.js'
 import { family, type JavaClass, statics } from './declare.js'
 
 const OF_ONE = [
@@ -38,10 +38,6 @@ function power(base: number, exponent: number): number {
     : base ** exponent
 }
 
-function floorModulo(value: bigint, by: bigint): bigint {
-  return ((value % divisor(by)) + by) % by
-}
-
 /** Painless has only the forms that take doubles, so `Math.max(1, 2)` is `2.0`. */
 export function mathClasses(): JavaClass[] {
   const members = {
@@ -58,8 +54,7 @@ export function mathClasses(): JavaClass[] {
         'toDegrees(double):double': (radians) => radians * (180 / Math.PI),
         'toRadians(double):double': (degrees) => degrees * (Math.PI / 180),
         'floorMod(long,long):long': (value, by) => floorModulo(BigInt(value), BigInt(by)),
-        'floorDiv(long,long):long': (value, by) =>
-          BigInt.asIntN(64, (BigInt(value) - floorModulo(BigInt(value), BigInt(by))) / BigInt(by)),
+        'floorDiv(long,long):long': (value, by) => BigInt.asIntN(64, floorDivide(BigInt(value), BigInt(by))),
         'toIntExact(long):int': (value) => {
           if (typeof value === 'number' && (value | 0) === value) return value
           throw new JavaException('ArithmeticException', 'integer overflow')

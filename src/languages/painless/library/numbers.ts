@@ -1,5 +1,3 @@
-import { quoted } from '../../../record/failure.js'
-import { parseDouble, parseLong } from '../../../record/number-text.js'
 import { doubleText, float, isNumber, type Value } from '../../../record/value.js'
 import { divisor } from '../runtime/arithmetic.js'
 import {
@@ -16,53 +14,9 @@ import {
   type Whole,
 } from '../runtime/casts.js'
 import { compareDoubles } from '../runtime/equality.js'
-import { doubleBits, floatBits } from '../runtime/key-order.js'
-import { JavaException } from '../runtime/objects.js'
+import { doubleBits, floatBits } from '../runtime/hash.js'
 import { type JavaClass, type MethodTable, methods, statics } from './declare.js'
-
-function notANumber(text: string): JavaException {
-  return new JavaException('NumberFormatException', `For input string: ${quoted(text)}`)
-}
-
-/** Beyond any number that a log holds, and reading digits takes quadratic time. */
-const MAX_DIGITS = 4096
-
-/** Digits in any radix, with a sign. */
-export function parseBig(text: string, radix: number): bigint {
-  const digits = text.replace(/^[+-]/, '')
-  if (digits === '' || digits.length > MAX_DIGITS || radix < 2) throw notANumber(text)
-  let value = 0n
-  for (const letter of digits) {
-    const digit = Number.parseInt(letter, radix)
-    if (Number.isNaN(digit)) throw notANumber(text)
-    value = value * BigInt(radix) + BigInt(digit)
-  }
-  return text[0] === '-' ? -value : value
-}
-
-function parseWhole(bits: number, text: string, radix = 10): Whole {
-  const value = radix === 10 && !text.includes('x') ? parseLong(text) : parseBig(text, radix)
-  if (value === undefined || value >= 2 ** (bits - 1) || value < -(2 ** (bits - 1))) throw notANumber(text)
-  return value
-}
-
-function parseUnsigned(bits: number, text: string, radix = 10): bigint {
-  const value = parseBig(text, radix)
-  if (text[0] === '-' || BigInt.asUintN(bits, value) !== value) throw notANumber(text)
-  return BigInt.asIntN(bits, value)
-}
-
-function decode(bits: number, text: string): Whole {
-  const [, sign, prefix, digits] = /^([+-]?)(0[xX]|#|0(?=.)|)(.*)$/s.exec(text)!
-  if (/^[+-]/.test(digits!)) throw notANumber(text)
-  return parseWhole(bits, sign! + digits!, prefix === '' ? 10 : prefix === '0' ? 8 : 16)
-}
-
-function parseReal(text: string): number {
-  const value = parseDouble(text)
-  if (value === undefined) throw notANumber(text)
-  return value
-}
+import { decode, parseReal, parseUnsigned, parseWhole } from './number-parsing.js'
 
 export function radixText(value: Whole, radix: number): string {
   return BigInt(value).toString(radix >= 2 && radix <= 36 ? radix : 10)

@@ -1,8 +1,9 @@
 import { isNumber, type Value } from '../../../record/value.js'
 import { isCollection } from '../runtime/collections.js'
 import { compare, equals } from '../runtime/equality.js'
-import { hashOf } from '../runtime/key-order.js'
-import { JavaException, JavaObject } from '../runtime/objects.js'
+import { JavaException } from '../runtime/exceptions.js'
+import { hashOf } from '../runtime/hash.js'
+import { JavaObject } from '../runtime/objects.js'
 import { show } from '../runtime/text.js'
 import { instanceOf, type JavaClass, methods, statics } from './declare.js'
 

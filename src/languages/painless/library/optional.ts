@@ -1,6 +1,7 @@
 import type { Value } from '../../../record/value.js'
 import { equals } from '../runtime/equality.js'
-import { JavaObject, noSuchElement } from '../runtime/objects.js'
+import { noSuchElement } from '../runtime/exceptions.js'
+import { JavaObject } from '../runtime/objects.js'
 import { show } from '../runtime/text.js'
 import { aliases, family, instanceOf, type JavaClass, methods, statics } from './declare.js'
 import { predicate } from './functions.js'

@@ -1,6 +1,6 @@
 import type { Value } from '../../../record/value.js'
 import { edit, kept } from '../runtime/run.js'
-import { end } from './collection.js'
+import { itemAtEnd } from './collection.js'
 import { aliases, type JavaClass, methods, statics } from './declare.js'
 import { listConstructors } from './list.js'
 
@@ -16,7 +16,7 @@ function addLast(list: Value[], item: Value): boolean {
 }
 
 function take(list: Value[], index: 0 | -1): Value {
-  const item = end(list, index)
+  const item = itemAtEnd(list, index)
   edit(list).splice(index, 1)
   return item
 }
@@ -44,11 +44,11 @@ export function queueClasses(): JavaClass[] {
       'poll():def': (list) => edit(list).shift(),
       'pollFirst():def': (list) => edit(list).shift(),
       'pollLast():def': (list) => edit(list).pop(),
-      'peek():def': (list) => (stacks.has(list) ? end(list, -1) : list[0]),
+      'peek():def': (list) => (stacks.has(list) ? itemAtEnd(list, -1) : list[0]),
       'peekFirst():def': (list) => list[0],
       'peekLast():def': (list) => list.at(-1),
-      'getFirst():def': (list) => end(list, 0),
-      'getLast():def': (list) => end(list, -1),
+      'getFirst():def': (list) => itemAtEnd(list, 0),
+      'getLast():def': (list) => itemAtEnd(list, -1),
       'empty():boolean': (list) => list.length === 0,
     }),
   }

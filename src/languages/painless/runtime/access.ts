@@ -1,8 +1,9 @@
 import { isFields, type Value } from '../../../record/value.js'
 import { allocateItems } from './budget.js'
 import { asInt, cannotCast, classNameOf, defaultValue, WIDENINGS } from './casts.js'
+import { checkIndex, type Indexed, illegalArgument, JavaException, nullPointer } from './exceptions.js'
 import { mapGet, mapPut } from './maps.js'
-import { checkIndex, illegalArgument, JavaArray, JavaException, nullPointer } from './objects.js'
+import { JavaArray } from './objects.js'
 import { edit, kept } from './run.js'
 
 export function noSuchField(target: Value, name: string): JavaException {
@@ -16,7 +17,7 @@ export function noSuchMethod(target: Value, name: string): JavaException {
 }
 
 /** A negative index counts from the end. */
-function place(items: readonly Value[], key: Value, kind: '' | 'Array'): number {
+function place(items: readonly Value[], key: Value, kind: Indexed): number {
   const index = asInt(key)
   return checkIndex(index < 0 ? index + items.length : index, items.length, kind)
 }

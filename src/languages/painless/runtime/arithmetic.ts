@@ -1,7 +1,7 @@
 import { double, float, long, type Value } from '../../../record/value.js'
 import { concatenate } from './budget.js'
 import { asDouble, asLong, castToInt, classNameOf, DOUBLE, FLOAT, INT, isInt, LONG, rankOf } from './casts.js'
-import { JavaException, nullPointer } from './objects.js'
+import { JavaException, nullPointer } from './exceptions.js'
 import { show } from './text.js'
 
 export type Operator = (left: Value, right: Value) => Value

@@ -1,5 +1,6 @@
 import { double, float, isNumber, long, TypedNumber, type Value } from '../../../record/value.js'
-import { Char, char, JavaException, JavaObject, nullPointer, StringBuilder } from './objects.js'
+import { JavaException, nullPointer } from './exceptions.js'
+import { Char, char, JavaObject, StringBuilder } from './objects.js'
 
 /** A long that is not boxed: a safe integer, or a `bigint` beyond that. */
 export type Whole = number | bigint

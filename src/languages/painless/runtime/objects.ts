@@ -43,53 +43,6 @@ export abstract class ValueObject extends JavaObject {
   }
 }
 
-/** It is thrown, and is no `Error`: a stack trace costs more than a record. */
-export class JavaException extends JavaObject {
-  constructor(
-    readonly className: string,
-    readonly message: string | null,
-  ) {
-    super()
-  }
-
-  override toString(): string {
-    return this.message === null ? this.className : `${this.className}: ${this.message}`
-  }
-}
-
-export function illegalArgument(message: string): JavaException {
-  return new JavaException('IllegalArgumentException', message)
-}
-
-export function nullPointer(action: string): JavaException {
-  return new JavaException('NullPointerException', `cannot ${action} null`)
-}
-
-export function unsupported(message: string): JavaException {
-  return new JavaException('UnsupportedOperationException', message)
-}
-
-export function noSuchElement(): JavaException {
-  return new JavaException('NoSuchElementException', 'no value is present')
-}
-
-export function outOfBounds(index: number, length: number, kind: '' | 'String' | 'Array' = ''): JavaException {
-  return new JavaException(
-    `${kind}IndexOutOfBoundsException`,
-    `index [${index}] is out of bounds for length [${length}]`,
-  )
-}
-
-export function checkIndex(index: number, length: number, kind: '' | 'String' | 'Array' = ''): number {
-  if (index < 0 || index >= length) throw outOfBounds(index, length, kind)
-  return index
-}
-
-export function checkRange(start: number, end: number, length: number, kind: '' | 'String' | 'Array' = ''): void {
-  if (end < 0 || end > length) throw outOfBounds(end, length, kind)
-  if (start < 0 || start > end) throw outOfBounds(start, end, kind)
-}
-
 export class Char extends JavaObject {
   readonly className = 'Character'
 

@@ -1,30 +1,8 @@
 import type { IngestRecord } from '../../../record/record.js'
-import { deepCopy, type Fields, isFields, TypedNumber, type Value } from '../../../record/value.js'
+import { TypedNumber, type Value } from '../../../record/value.js'
 import { allocate, resetBudget } from './budget.js'
-import { unsupported } from './objects.js'
-
-function containersIn(value: Value | undefined, found = new Set<object>()): Set<object> {
-  if ((Array.isArray(value) || isFields(value)) && !found.has(value)) {
-    found.add(value)
-    for (const child of Object.values(value)) containersIn(child, found)
-  }
-  return found
-}
-
-/** A script's params. They are copied again only after a run has changed them, so large tables cost nothing. */
-export class Params {
-  value!: Fields
-  containers!: Set<object>
-  isChanged = true
-
-  constructor(private readonly pristine: Fields) {}
-
-  restore(): void {
-    this.value = deepCopy(this.pristine)
-    this.containers = containersIn(this.value)
-    this.isChanged = false
-  }
-}
+import { unsupported } from './exceptions.js'
+import { containersIn, type Params } from './params.js'
 
 interface Run {
   record: IngestRecord | undefined

@@ -1,19 +1,12 @@
 import { MAX_DEPTH } from '../../../record/depth.js'
-import { Failure, failed } from '../../../record/failure.js'
+import { type Failure, failed } from '../../../record/failure.js'
 import { type Fields, isFields, putKey, type Value } from '../../../record/value.js'
 import { allocate, isOverBudget, overBudget, resetBudget, step } from './budget.js'
+import { failureOf } from './exceptions.js'
 import { KEY_MARK, keyValue } from './keys.js'
-import { JavaException, JavaObject } from './objects.js'
+import { JavaObject } from './objects.js'
 import { run } from './run.js'
 import { show } from './text.js'
-
-export function failureOf(thrown: unknown): Failure {
-  if (thrown instanceof Failure) return thrown
-  if (thrown instanceof JavaException) return failed('ScriptError', thrown.toString())
-  // This is how V8 reports a full stack, and a string or an array beyond its own limits.
-  if (thrown instanceof RangeError) return overBudget('recursed too deeply or made too large a value')
-  throw thrown
-}
 
 function settleEntry(map: Fields, name: string, depth: number): void {
   const value = map[name]

@@ -2,6 +2,7 @@ import { daysInMonth, isLeapYear, SECONDS_PER_DAY } from '../../../dates/calenda
 import { instantOfLocal, UTC, type Zone } from '../../../dates/zone.js'
 import type { Whole } from '../../runtime/casts.js'
 import { compare } from '../../runtime/equality.js'
+import { floorDivide } from '../bigints.js'
 import { family, instanceOf, type JavaClass, type MethodTable, methods, statics } from '../declare.js'
 import type { Named } from '../named.js'
 import type { Duration } from './duration.js'
@@ -10,7 +11,6 @@ import { converted, Formatter } from './formatter.js'
 import {
   atEpochMillis,
   atEpochNanos,
-  floorDivide,
   inRange,
   localSecondOf,
   NANOS_PER_SECOND,

@@ -3,8 +3,9 @@ import type { Value } from '../../../../record/value.js'
 import { divisor } from '../../runtime/arithmetic.js'
 import type { Whole } from '../../runtime/casts.js'
 import { ValueObject } from '../../runtime/objects.js'
+import { floorDivide, magnitude } from '../bigints.js'
 import { aliases, family, instanceOf, type JavaClass, methods, statics } from '../declare.js'
-import { dateTimeError, floorDivide, NANOS_PER_DAY, NANOS_PER_SECOND, type Temporal } from './temporal.js'
+import { dateTimeError, NANOS_PER_DAY, NANOS_PER_SECOND, type Temporal } from './temporal.js'
 import { between, ChronoUnit, exactLong, UNIT_NANOS, type UnitName } from './units.js'
 
 export class Duration extends ValueObject {
@@ -22,7 +23,7 @@ export class Duration extends ValueObject {
 
   override toString(): string {
     const sign = this.nanos < 0n ? '-' : ''
-    const size = this.nanos < 0n ? -this.nanos : this.nanos
+    const size = magnitude(this.nanos)
     const digits = String(size % UNIT_NANOS.Minutes).padStart(10, '0')
     const seconds = `${digits.slice(0, -9)}.${digits.slice(-9)}`.replace(/\.?0*$/, '')
     const parts = [`${size / UNIT_NANOS.Hours}H`, `${(size / UNIT_NANOS.Minutes) % 60n}M`, `${seconds}S`]
@@ -102,7 +103,7 @@ export function durationClasses(): JavaClass[] {
           'getNano():int': ({ nanos, seconds }) => Number(nanos - seconds * NANOS_PER_SECOND),
           'isZero():boolean': ({ nanos }) => nanos === 0n,
           'isNegative():boolean': ({ nanos }) => nanos < 0n,
-          'abs():def': ({ nanos }) => new Duration(nanos < 0n ? -nanos : nanos),
+          'abs():def': ({ nanos }) => new Duration(magnitude(nanos)),
           'negated():def': ({ nanos }) => new Duration(-nanos),
           'plus(Duration):def': ({ nanos }, other: Duration) => new Duration(nanos + other.nanos),
           'minus(Duration):def': ({ nanos }, other: Duration) => new Duration(nanos - other.nanos),

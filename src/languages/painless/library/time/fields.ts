@@ -1,8 +1,8 @@
 import { epochDayOf, isLeapYear, SECONDS_PER_DAY, weekdayOf, weekOf } from '../../../dates/calendar.js'
 import { ENGLISH, type NameKind } from '../../../dates/locale.js'
 import { family, type JavaClass, methods, statics } from '../declare.js'
+import type { Locale } from '../locale.js'
 import { isNamed, Named } from '../named.js'
-import type { Locale } from './formatter.js'
 import { dateTimeError, inRange, localSecondOf, type Temporal } from './temporal.js'
 
 interface TemporalField {

@@ -6,9 +6,10 @@ import { compilePattern, type DateFormat } from '../../../dates/pattern.js'
 import { millisOf, ZonedTime } from '../../../dates/time.js'
 import { offsetZone, UTC, type Zone } from '../../../dates/zone.js'
 import { castToLong } from '../../runtime/casts.js'
-import { illegalArgument, JavaException, JavaObject } from '../../runtime/objects.js'
+import { illegalArgument, JavaException } from '../../runtime/exceptions.js'
+import { JavaObject } from '../../runtime/objects.js'
 import { aliases, family, instanceOf, type JavaClass, methods, statics } from '../declare.js'
-import { Named } from '../named.js'
+import type { Locale } from '../locale.js'
 import {
   atEpochMillis,
   dateTimeError,
@@ -20,15 +21,6 @@ import {
   type TemporalKind,
 } from './temporal.js'
 import type { ZoneId } from './zones.js'
-
-export class Locale extends Named {
-  readonly dates: DateLocale
-
-  constructor(tag: string) {
-    super('Locale', tag.replace('-', '_'))
-    this.dates = localeOf(tag) ?? ENGLISH
-  }
-}
 
 /** Keyed by a locale's tag, a space and the pattern. */
 const patternFormat = memoize((key: string): DateFormat | JavaException => {
@@ -89,19 +81,6 @@ export function converted(kind: TemporalKind, temporal: Temporal, errorClass?: s
 const CONSTANTS =
   'BASIC_ISO_DATE ISO_LOCAL_DATE ISO_DATE ISO_OFFSET_DATE ISO_ORDINAL_DATE ISO_WEEK_DATE ISO_LOCAL_TIME ISO_TIME ISO_OFFSET_TIME ISO_LOCAL_DATE_TIME ISO_OFFSET_DATE_TIME ISO_ZONED_DATE_TIME ISO_DATE_TIME ISO_INSTANT RFC_1123_DATE_TIME'
 
-const LOCALES = {
-  ROOT: '',
-  ENGLISH: 'en',
-  US: 'en-US',
-  UK: 'en-GB',
-  FRENCH: 'fr',
-  FRANCE: 'fr-FR',
-  GERMAN: 'de',
-  GERMANY: 'de-DE',
-  ITALIAN: 'it',
-  JAPANESE: 'ja',
-}
-
 function simpleFormat(pattern: string, locale: DateLocale = ENGLISH): Formatter {
   return new Formatter(pattern, locale, UTC, 'SimpleDateFormat')
 }
@@ -148,19 +127,6 @@ export function formatterClasses(): JavaClass[] {
           new Formatter(pattern, locale, zone),
         'withLocale(Locale):DateTimeFormatter': ({ pattern, locale, zone }, { dates }: Locale) =>
           new Formatter(pattern, locale && dates, zone),
-      }),
-    },
-    {
-      name: 'Locale',
-      test: instanceOf(Locale),
-      constants: family(Object.keys(LOCALES) as (keyof typeof LOCALES)[], (name) => ({
-        [`${name}():Locale`]: () => new Locale(LOCALES[name]),
-      })),
-      statics: statics({
-        'new(String):Locale': (language) => new Locale(language),
-        'new(String,String):Locale': (language, country) => new Locale(`${language}-${country}`),
-        'forLanguageTag(String):Locale': (tag) => new Locale(tag),
-        'getDefault():Locale': () => new Locale('en-US'),
       }),
     },
   ]

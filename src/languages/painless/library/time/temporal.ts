@@ -6,8 +6,10 @@ import { compileDateFormat } from '../../../dates/format.js'
 import { instantOfMillis, MAX_SECONDS, ZonedTime } from '../../../dates/time.js'
 import { instantOfLocal, offsetText, twoDigits, UTC, type Zone } from '../../../dates/zone.js'
 import type { Whole } from '../../runtime/casts.js'
-import { JavaException, ValueObject } from '../../runtime/objects.js'
+import { JavaException } from '../../runtime/exceptions.js'
+import { ValueObject } from '../../runtime/objects.js'
 import { run } from '../../runtime/run.js'
+import { floorDivide } from '../bigints.js'
 
 export const NANOS_PER_SECOND = 1_000_000_000n
 export const NANOS_PER_DAY = BigInt(SECONDS_PER_DAY) * NANOS_PER_SECOND
@@ -38,10 +40,6 @@ const storedFormat = lazy(() => compileDateFormat('strict_date_optional_time_nan
 
 export function dateTimeError(message: string, className = 'DateTimeException'): JavaException {
   return new JavaException(className, message)
-}
-
-export function floorDivide(value: bigint, by: bigint): bigint {
-  return (value - (((value % by) + by) % by)) / by
 }
 
 /** The receipt time stands in for the clock, so that a replay gives the same document. */

@@ -1,8 +1,9 @@
 import { SECONDS_PER_DAY } from '../../../dates/calendar.js'
 import type { Whole } from '../../runtime/casts.js'
-import { JavaException } from '../../runtime/objects.js'
+import { JavaException } from '../../runtime/exceptions.js'
+import { floorDivide } from '../bigints.js'
 import { Named } from '../named.js'
-import { atEpochNanos, dateTimeError, floorDivide, NANOS_PER_DAY, NANOS_PER_SECOND, Temporal } from './temporal.js'
+import { atEpochNanos, dateTimeError, NANOS_PER_DAY, NANOS_PER_SECOND, Temporal } from './temporal.js'
 
 /** A month on average, as Java estimates it. */
 const NANOS_PER_MONTH = 2_629_746n * NANOS_PER_SECOND
