@@ -1,11 +1,16 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { asScript, DOCUMENT, PARAMS, SCRIPTS } from '../languages/painless/scripts.js'
-import { askLazaret, engineDifferences } from '../support/engine.js'
+import { asScript, CONDITIONS, DOCUMENT, PARAMS, SCRIPTS } from '../languages/painless/scripts.js'
+import { askEngine, askLazaret, engineDifferences } from '../support/engine.js'
 
 test.each(Object.entries(SCRIPTS))('the %s scripts agree with the server', async (_subject, sources) => {
   for (const source of sources)
     expect(await engineDifferences([{ script: { source: asScript(source), params: PARAMS } }], [DOCUMENT])).toEqual([])
+})
+
+test.each(CONDITIONS)('the server finds %s to be %s', async (source, expected) => {
+  const { docs } = await askEngine([{ set: { if: source, field: 'r', value: true } }], [DOCUMENT])
+  expect(docs[0].doc._source.r ?? false).toBe(expected)
 })
 
 const one = fc.constantFrom

@@ -109,6 +109,7 @@ describe('budgets', () => {
     ['wide recursion', 'int f(int n) { n == 0 ? 0 : f(n - 1) + f(n - 1) } f(60)', 'steps'],
     ['doubling a string', `def s = 'ab'; ${'s += s;'.repeat(40)}`, 'made a string'],
     ['replacing', `def s = 'aaaaaaaaaa'; ${"s = s.replace('a', s);".repeat(5)}`, 'made a string'],
+    ['splitting', "','.repeat(30000000).splitOnToken(',')", 'pieces'],
     ['padding', "String.format('%2000000000d', new def[] {1})", 'made a string'],
     ['keeping strings', "def s = 'a'.repeat(1000000); def l = []; for (int i = 0; ; i++) l.add(s + i)", 'memory'],
     ['doubling a list', `def l = [1]; ${'l.addAll(l);'.repeat(40)}`, 'memory'],
@@ -131,6 +132,17 @@ describe('budgets', () => {
     "ctx.tenant.r = 'x'; ctx.tenant.up = ctx; while (true) ctx.tenant.r += ctx.tenant.r",
   ])('a record lets go of what it made in %s', (source) => {
     expect(runScript(source, { tenant: { id: 7 }, ids: ['a'] }).doc).toEqual({ tenant: { id: 7 }, ids: ['a'] })
+  })
+
+  test.each(['ctx.text', "ctx['text']", 'ctx.l[0]'])('%s pays once for text that is added to it', (place) => {
+    const source = `for (int i = 0; i < 20000; i++) ${place} += '0123456789'; ctx.n = ${place}.length()`
+    expect(runScript(source, { text: '', l: [''] }).doc.n).toBe(200_000)
+  })
+
+  test('a condition does not inherit the budget that a script has spent', () => {
+    const isOne = condition('ctx.l == 1')
+    expect(runScript('while (true) {}').failure.failureClass).toBe('TIMEOUT')
+    expect(isOne(recordOf({ l: [1] }))).toBe(false)
   })
 
   test('a large honest job fits', () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
 import { parseJson } from '../../../src/record/json-reader.js'
 import { runProcessors } from '../../support/pipeline.js'
-import { asScript, DOCUMENT, PARAMS, SCRIPTS } from './scripts.js'
+import { asScript, CONDITIONS, DOCUMENT, PARAMS, SCRIPTS } from './scripts.js'
 import { condition, recordOf, runScript, script } from './support.js'
 
 const answers = JSON.parse(readFileSync(new URL('answers.json', import.meta.url), 'utf8'))
@@ -38,17 +38,20 @@ describe('what only Elasticsearch has', () => {
   })
 })
 
+test.each([
+  ["new SimpleDateFormat('ss.SSSSSS')", '"SSSSSS" is not supported in a SimpleDateFormat'],
+  ["def s = new TreeSet(String::compareToIgnoreCase); s.addAll(['a', 'A']); ctx.r = s", 'two different keys alike'],
+])('%s fails rather than differ from the engines', (source, message) => {
+  expect(runScript(source).failure.message).toContain(message)
+})
+
 describe('conditions', () => {
-  test.each([
-    ["ctx.m?.k == 'v' && ctx.x?.y == null", true],
-    ["['a', 7, null].contains(ctx.i) && ![7L].contains(ctx.i) && ![].contains(ctx.n)", true],
-    ["['a', 'b', 'c', 'd', 'e', 'f', 'H'].contains(ctx.c)", true],
-    ['if (!ctx.t) { return true }', false],
-    ['def own = [1]; own.add(2); own.size() == 2', true],
-    ['ctx.l == [3, 1, 2]', false],
-    ['[3, 1, 2] == ctx.l', true],
-  ])('%s is %s', (source, expected) => {
+  test.each(CONDITIONS)('%s is %s', (source, expected) => {
     expect(condition(source)(recordOf(DOCUMENT))).toBe(expected)
+  })
+
+  test('one that returns nothing is false', () => {
+    expect(condition('if (!ctx.t) { return true }')(recordOf(DOCUMENT))).toBe(false)
   })
 
   test.each(['ctx.x.y == null', 'ctx.n', 'ctx.s > 1'])('%s fails', (source) => {

@@ -30,6 +30,8 @@ int i = 0; ctx.r = [i++, i++, ++i, i--, ctx.l[0]++, --ctx.l[0], ctx.m.zeta <<= 3
 [ctx.i == 7L, ctx.w == 4, ctx.i.equals(7L), ctx.i === 7, ctx.big == 9007199254740992L, ctx.l == [3, 1, 2], ctx.m != [:]]
 [Math.max(1, 2), Math.abs(ctx.neg), Math.round(-2.5), Math.round(1e30), Math.pow(10, 9), Math.rint(2.5), Math.log10(1000)]
 char c = (char) 'a'; c++; ctx.r = [c + 1, '' + c, (String) c, (int) c, c > 97, ctx.s.charAt(0) == 72]
+double d = ctx.d; ctx.top = d > 5 ? d : 0; ctx.m.a = d > 5 ? d : 0; ctx.m['b'] = ctx.n ?: (d > 5 ? d : 0); ctx.l.add(d > 5 ? d : 0); ctx.s += d > 5 ? d : 0; ctx.r = [ctx.top, ctx.m, ctx.l, ctx.s]
+def last(boolean t) { t ? 1 : 2.0 } def returned(boolean t) { return t ? 1 : 2.0 } List l = []; l.add(ctx.t ? 1 : 2.0); ctx.r = [last(true), returned(true), l, (ctx.t ? 1 : 2.0).toString()]
 `),
   numbers: lines(`
 [Integer.parseInt('-12'), Integer.parseInt('ff', 16), Long.parseLong('9223372036854775807'), Long.decode('0x1F'), Integer.decode('-010')]
@@ -43,6 +45,11 @@ Long.parseLong('0x10')
 [Character.isDigit(ctx.s.charAt(0)), Character.digit((char) 'f', 16), '' + Character.toLowerCase(ctx.s.charAt(0)), Character.isWhitespace(ctx.s.charAt(6))]
 new BigInteger('ffffffffffffffffff', 16).add(BigInteger.ONE).shiftRight(4).toString()
 new BigDecimal('2.675').multiply(BigDecimal.TEN).subtract(BigDecimal.valueOf(0.5)).setScale(1, RoundingMode.HALF_EVEN).toString()
+def o = ''; for (def b : Base64.getDecoder().decode('/4AB')) o += String.format('%02X', new def[] {b}); ctx.r = [o, String.format('%x', new def[] {Short.parseShort('-2')})]
+def b = Base64.getDecoder().decode('/4AB'); ctx.r = [b[0] & 255, b[1] == -128, '' + b[0], b[0] instanceof Byte, b[0].intValue(), b[0] < b[2], b[0].equals(-1), b[0] >>> 4, b[0]]
+byte[] b = new byte[2]; b[0] = (byte) 255; b[1] += 200; b[1]++; ctx.r = Base64.getEncoder().encodeToString(b)
+def b = Byte.parseByte('7f', 16); b++; def s = ctx.i.shortValue(); s *= 10000; ctx.r = [b, s, Byte.MAX_VALUE + 1, Short.MIN_VALUE]
+def b = new BigInteger('5'), c = new BigDecimal('1.5'); ctx.r = [b instanceof Number, c instanceof Number, b.floatValue(), c.intValue()]
 `),
   strings: lines(String.raw`
 [ctx.s.substring(7), ctx.s.indexOf('o', 5), ctx.s.lastIndexOf('o'), ctx.s.replace('l', '$&'), ctx.s.replace('', '-'), '  a '.trim()]
@@ -59,6 +66,7 @@ def b = new StringBuilder('abc'); b.insert(1, 2.0).append(ctx.n).deleteCharAt(0)
 def t = new StringTokenizer('a b,,c', ' ,'); def o = [t.countTokens()]; while (t.hasMoreTokens()) o.add(t.nextToken()); ctx.r = o
 [String.valueOf(['zeta': 1, 'k': [2.0], 'alpha': null]), String.join('+', ctx.names), new StringJoiner(',', '<', '>').add('a').add('b').toString(), 'it\'s \\']
 int n = 0; for (char c : ctx.s.toCharArray()) { if (Character.isUpperCase(c)) n++; } ctx.r = [n, ctx.s.chars().filter(c -> c == 108).count()]
+[String.format(Locale.GERMANY, '%,.2f %s', new def[] {1234.5, 0.5}), 'TITLE'.toLowerCase(Locale.forLanguageTag('tr'))]
 `),
   regexes: lines(String.raw`
 [ctx.s =~ /wor/i, ctx.s ==~ /Hello/, ctx.s ==~ /H.*d/, 'a/b' =~ /\//, ctx.i / 2 / 1]
@@ -67,6 +75,7 @@ def m = /(?<a>o)(x)?(.)/.matcher(ctx.s); def o = []; while (m.find()) o.add([m.n
 [/(l+)/.matcher(ctx.s).replaceAll('<$1>'), /l/.matcher(ctx.s).replaceFirst('L'), ctx.s.replaceAll(/[aeo]/, m -> m.group().toUpperCase())]
 [Arrays.asList(/,/.split('a,b,,')), Arrays.asList(/,/.split('a,b,,', -1)), /a|ab/.matcher('ab').matches()]
 ctx.n =~ /a/
+def m = /b/.matcher('aba'); ctx.r = [m.lookingAt(), m.find(), m.find(), m.find()]
 `),
   collections: lines(`
 ctx.l.add(0, 9); ctx.l.remove(1); ctx.l.addAll(ctx.l); ctx.l[-1] = 0; ctx.r = [ctx.l, ctx.l.0, ctx.l.length, ctx.l.indexOf(1), ctx.l.contains(1L)]
@@ -89,6 +98,10 @@ int[][] grid = new int[2][3]; grid[1][2] += 4; String[] parts = new String[] {'a
 ctx.remove('i'); ctx.r = [ctx.containsKey('i'), ctx.containsKey('n'), ctx.i, ctx.n?.a?.b, ctx.n ?: 'else', ctx.n?.length()]
 ctx.n?.a.b
 ctx.s.field
+ctx.m.empty = 1; ctx.r = [ctx.m.empty, ctx.m['empty'], [:].empty, ctx.n?.empty, ctx.empty, ctx.l.empty]
+def o = []; for (c in [new LinkedList(), new Stack(), new LinkedHashMap(), new TreeMap(), new TreeSet(), ctx.l, ctx.m]) o.add([c instanceof ArrayList, c instanceof Queue, c instanceof HashMap, c instanceof LinkedHashMap, c instanceof AbstractSet]); ctx.r = o
+[ctx.l.findResult(x -> 6 / (x - 1)), ctx.names.groupBy(x -> x.substring(0, 1)).toString()]
+def part = ctx.l.subList(0, 2); part.remove(0); part.clear(); ctx.r = ctx.l
 `),
   streams: lines(`
 ctx.names.stream().distinct().sorted().skip(1).map(String::toUpperCase).collect(Collectors.joining(', ', '[', ']'))
@@ -100,6 +113,8 @@ ctx.m.entrySet().stream().filter(e -> e.getValue() != null).collect(Collectors.t
 ctx.names.stream().sorted(Comparator.comparing(String::length).reversed()).limit(2).collect(Collectors.toList())
 [[ctx.l, [9]].stream().flatMap(x -> x.stream()).collect(Collectors.toList()), IntStream.range(0, 4).sum(), Stream.of(ctx.s.splitOnToken(',')).count()]
 def seen = []; ctx.l.forEach(seen::add); ctx.r = seen.stream().collect(Collectors.toCollection(ArrayList::new))
+def l = [0.1, 0.2, 0.3]; ctx.r = [l.stream().mapToDouble(x -> x).sum(), l.stream().collect(Collectors.averagingDouble(x -> x)), l.sum(), '' + [1.0 / 0, 1.0].stream().mapToDouble(x -> x).sum()]
+[[].stream().mapToDouble(x -> x).average().orElse(0), [].stream().mapToLong(x -> x).max().orElse(1) + 2147483647, ctx.l.stream().mapToDouble(x -> x).reduce(0, (a, b) -> 1)]
 `),
   statements: lines(`
 long fact(int n) { n < 2 ? 1 : n * fact(n - 1) } ctx.r = fact(21)
@@ -130,6 +145,13 @@ try { LocalDate.parse('2026-02-30') } catch (DateTimeParseException e) { ctx.r =
 [DateTimeFormatter.ofPattern('EEE d MMM yy').withZone(ZoneOffset.ofHours(-5)).format(Instant.EPOCH), Instant.from(DateTimeFormatter.ISO_OFFSET_DATE_TIME.parse(ctx.when)).toEpochMilli(), OffsetDateTime.parse(ctx.when).toLocalDate().toString()]
 def f = new SimpleDateFormat('yyyy-MM-dd HH:mm:ss'); f.setTimeZone(TimeZone.getTimeZone('Asia/Tokyo')); ctx.r = [f.parse('2026-09-11 08:00:00').getTime(), f.format(new Date(0)), new Date(5)]
 [ZoneId.of('PST', ZoneId.SHORT_IDS).getId(), ZoneId.getAvailableZoneIds().contains('Asia/Kolkata'), ZoneId.getAvailableZoneIds().contains('PDT')]
+def t = LocalDateTime.parse('2026-01-01T08:00'); ctx.r = [t.format(DateTimeFormatter.ISO_DATE_TIME), t.toLocalDate().format(DateTimeFormatter.ISO_DATE), t.format(DateTimeFormatter.ofPattern("HH:mm[XXX]")), t.toLocalDate().format(DateTimeFormatter.ofPattern("yyyy[ 'at' HH[:mm]][-MM]")), ZonedDateTime.parse(ctx.when).format(DateTimeFormatter.BASIC_ISO_DATE)]
+LocalDateTime.parse('2026-01-01T08:00').format(DateTimeFormatter.ISO_OFFSET_DATE_TIME)
+LocalDate.parse('2026-01-01').format(DateTimeFormatter.ofPattern('yyyy HH'))
+def f = DateTimeFormatter.ISO_DATE_TIME.withZone(ZoneId.of('Asia/Tokyo')); ctx.r = [ZonedDateTime.parse(ctx.when, f).toString(), OffsetDateTime.parse(ctx.when, f).toString(), ZonedDateTime.parse(ctx.when + '[Europe/Paris]', f).toString()]
+def o = [], f = new SimpleDateFormat('yyyy-MM-dd'); for (id in ['PST', 'GMT+2', '+02:00', 'CEST', 'Japan']) { f.setTimeZone(TimeZone.getTimeZone(id)); o.add(f.parse('2026-07-01').getTime()); } ctx.r = o
+[new SimpleDateFormat('HH:mm:ss').parse('01:02:03').getTime(), new SimpleDateFormat('ddMMyy').parse('010799').getTime(), new SimpleDateFormat('ddMMyy').parse('010725').getTime(), new SimpleDateFormat('z').format(new Date(0))]
+['Japan', 'EST5EDT', 'UTC', 'EST', 'Z', 'europe/paris'].stream().filter(id -> ZoneId.getAvailableZoneIds().contains(id)).collect(Collectors.toList())
 `),
   ingest: lines(`
 [Processors.bytes('2kb'), Processors.lowercase(ctx.s), Processors.json('{"a":[1.0]}'), Processors.urlDecode('a%20b')]
@@ -137,3 +159,18 @@ def m = ['text': '{"a":1}']; Processors.json(m, 'text'); ctx.r = m
 Processors.bytes('lots')
 `),
 }
+
+/** Conditions with OpenSearch's answers, which the service tests check too. */
+export const CONDITIONS = [
+  ["ctx.m?.k == 'v' && ctx.x?.y == null", true],
+  ["['a', 7, null].contains(ctx.i) && ![7L].contains(ctx.i) && ![].contains(ctx.n)", true],
+  ["['a', 'b', 'c', 'd', 'e', 'f', 'H'].contains(ctx.c)", true],
+  ['def own = [1]; own.add(2); own.size() == 2', true],
+  ['ctx.l == [3, 1, 2]', false],
+  ['[3, 1, 2] == ctx.l', true],
+  ['def l = ctx.l; l == [3, 1, 2]', false],
+  ['ctx.l.equals([3, 1, 2])', false],
+  ['ctx.m instanceof HashMap || ctx.l instanceof ArrayList', false],
+  ['ctx.m instanceof Map && ctx.l instanceof List && new ArrayList(ctx.l) instanceof ArrayList', true],
+  ['!ctx.m.empty', true],
+]

@@ -9,9 +9,10 @@ import { Lambda } from '../runtime/objects.js'
 import type { Expression, ExpressionOf, Type } from '../syntax/tree.js'
 import { dispatcher, invocation, overloads } from './dispatch.js'
 import { constantValue } from './literals.js'
+import { operand } from './operators.js'
 import { processorCall } from './processor-calls.js'
 import type { Scope, Typed } from './scope.js'
-import { boxed, convert, isPrimitive } from './types.js'
+import { boxed, convert, isDynamic, isPrimitive } from './types.js'
 
 function withArity(name: string, arity: number): string {
   return `${name} with ${arity} argument${arity === 1 ? '' : 's'}`
@@ -38,8 +39,8 @@ function constantMembership(node: ExpressionOf['call'], scope: Scope): Typed | u
 export function methodCall(node: ExpressionOf['call'], scope: Scope): Typed {
   const membership = constantMembership(node, scope)
   if (membership !== undefined) return membership
-  const target = scope.expression(node.target)
-  const isKnown = !target.isInferred && !['def', 'null'].includes(target.type) && !target.type.endsWith('[]')
+  const target = operand(node.target, scope)
+  const isKnown = !isDynamic(target) && target.type !== 'null' && !target.type.endsWith('[]')
   const owner = boxed(target.type)
   const candidates = overloads(node.name, node.args.length).filter(
     ({ owner: { name } }) => !isKnown || descendsFrom(owner, name) || descendsFrom(name, owner),
@@ -50,7 +51,8 @@ export function methodCall(node: ExpressionOf['call'], scope: Scope): Typed {
   }
   scope.unit.usesRun = true
   const dispatch = dispatcher(node.name, node.args.length)
-  const args = joinCode(node.args.map((arg) => js`, ${scope.expression(arg).code}`))
+  const values = node.args.map((arg) => (isDynamic(target) ? operand(arg, scope) : scope.expression(arg)))
+  const args = joinCode(values.map(({ code }) => js`, ${code}`))
   if (node.isNullSafe) return { code: js`((t = ${target.code}) === null ? null : ${dispatch}(t${args}))`, type: 'def' }
   const [type, ...others] = new Set(candidates.map(resultType))
   return { code: js`${dispatch}(${target.code}${args})`, type: others.length > 0 ? 'def' : type!, isInferred: !isKnown }

@@ -4,7 +4,7 @@ import { type Method, methodsNamed } from '../library/registry.js'
 import { getIndex, noSuchField, noSuchMethod } from '../runtime/access.js'
 import { asBoolean, asChar, asDouble, asFloat, asInt, asLong, asString, cannotCast } from '../runtime/casts.js'
 import { itemsOf } from '../runtime/collections.js'
-import { type Call, char, JavaArray, Lambda } from '../runtime/objects.js'
+import { byte, type Call, char, JavaArray, Lambda, short } from '../runtime/objects.js'
 import { testFor } from './types.js'
 
 function asFunction(value: Value): Call {
@@ -31,6 +31,8 @@ const UNBOXERS = new Map<string, (value: Value) => unknown>([
 ])
 
 const BOXERS = new Map<string, (value: never) => Value>([
+  ['byte', byte],
+  ['short', short],
   ['char', char],
   ['long', long],
   ['float', float],

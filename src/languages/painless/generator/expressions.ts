@@ -1,4 +1,5 @@
 import { type Code, joinCode, js } from '../../../support/codegen.js'
+import { lineageTest } from '../library/lineage.js'
 import { newArray } from '../runtime/access.js'
 import { mapOf } from '../runtime/maps.js'
 import { JavaArray, Lambda } from '../runtime/objects.js'
@@ -6,7 +7,7 @@ import { kept } from '../runtime/run.js'
 import type { Expression, ExpressionOf } from '../syntax/tree.js'
 import { functionCall, methodCall, reference, staticCall, staticField } from './calls.js'
 import { constantLiteral, numberLiteral, regexLiteral } from './literals.js'
-import { binary, conditional, logical, unary } from './operators.js'
+import { binary, conditional, elvis, logical, unary } from './operators.js'
 import { assignment, index, member } from './places.js'
 import type { Scope, Typed } from './scope.js'
 import { convert, expressionAs, testFor } from './types.js'
@@ -24,6 +25,13 @@ function items(nodes: readonly Expression[], type: string, scope: Scope): Code {
     nodes.map((node) => js`${kept}(${expressionAs(node, type, scope)})`),
     ',',
   )}]`
+}
+
+function instanceTest({ operand, type }: ExpressionOf['instanceof'], scope: Scope): Typed {
+  const byLineage = lineageTest(type)
+  if (byLineage !== undefined) scope.unit.usesRun = true
+  const test = byLineage ?? testFor(type)
+  return { code: js`((t = ${scope.expression(operand).code}) !== null && ${test}(t))`, type: 'boolean' }
 }
 
 const GENERATORS: { [Kind in Expression['kind']]: (node: ExpressionOf[Kind], scope: Scope) => Typed } = {
@@ -58,18 +66,12 @@ const GENERATORS: { [Kind in Expression['kind']]: (node: ExpressionOf[Kind], sco
     code: js`(new ${JavaArray}(${type}, ${items(nodes, type.slice(0, -2), scope)}))`,
     type,
   }),
-  instanceof: ({ operand, type }, scope) => ({
-    code: js`((t = ${scope.expression(operand).code}) !== null && ${testFor(type)}(t))`,
-    type: 'boolean',
-  }),
+  instanceof: instanceTest,
   cast: (node, scope) => ({
     code: convert(scope.expression(node.operand), node.type, scope, node, true),
     type: node.type === 'void' ? 'def' : node.type,
   }),
-  elvis: ({ left, right }, scope) => ({
-    code: js`(${scope.expression(left).code} ?? ${scope.expression(right).code})`,
-    type: 'def',
-  }),
+  elvis,
   lambda: ({ parameters, body }, scope) => ({
     code: js`(new ${Lambda}(${scope.unit.callable(parameters, body, 'def', scope)}))`,
     type: 'def',

@@ -2,7 +2,7 @@ import { type Code, joinCode, js } from '../../../support/codegen.js'
 import { findsPattern, matchesPattern } from '../library/regex.js'
 import { difference, OPERATORS, UNARY_OPERATORS } from '../runtime/arithmetic.js'
 import { concatenate } from '../runtime/budget.js'
-import { identical, looselyEquals, viewEquals } from '../runtime/equality.js'
+import { identical, looselyEquals } from '../runtime/equality.js'
 import { show } from '../runtime/text.js'
 import type { Expression, ExpressionOf } from '../syntax/tree.js'
 import type { Scope, Typed } from './scope.js'
@@ -31,14 +31,19 @@ const COMPARISONS: Readonly<Record<string, Form>> = {
 /** Values of these types equal only what is identical to them. */
 const COMPARED_DIRECTLY = ['null', 'String', 'boolean']
 
-function isDocumentPath(node: Expression): boolean {
-  if (node.kind === 'member' || node.kind === 'index') return isDocumentPath(node.target)
-  return node.kind === 'variable' && node.name === 'ctx'
+/**
+ * An expression in a place that asks for no type: an operand, or what is passed to or stored in a `def` receiver.
+ * There `test ? 1 : 2.0` gives `1.0`. Where a type is asked for, even `def`, each branch keeps its own.
+ */
+export function operand(node: Expression, scope: Scope): Typed {
+  if (node.kind === 'elvis') return elvis(node, scope, true)
+  return node.kind === 'conditional' ? conditional(node, scope, true) : scope.expression(node)
 }
 
-/** As an operand, a conditional promotes its two branches to one type. Where a `def` is wanted it does not. */
-function operand(node: Expression, scope: Scope): Typed {
-  return node.kind === 'conditional' ? conditional(node, scope, true) : scope.expression(node)
+export function elvis(node: ExpressionOf['elvis'], scope: Scope, promotes = false): Typed {
+  const left = scope.expression(node.left)
+  const right = promotes ? operand(node.right, scope) : scope.expression(node.right)
+  return { code: js`(${left.code} ?? ${right.code})`, type: 'def' }
 }
 
 export function conditional(node: ExpressionOf['conditional'], scope: Scope, promotes = false): Typed {
@@ -69,7 +74,7 @@ export function arithmetic(operator: string, left: Typed, right: Typed, scope: S
     return { code: js`${concatenate}(${show}(${left.code}), ${show}(${right.code}))`, type: 'String', isInferred }
   if (operator !== '+') requireNumbers(operator, [left, right], scope, node)
   const inline = left.type === 'int' && right.type === 'int' ? INT_FORMS[operator] : undefined
-  const isShift = operator.length > 1 && isNumeric(right.type)
+  const isShift = ['<<', '>>', '>>>'].includes(operator) && isNumeric(right.type)
   return {
     code: inline?.(left.code, right.code) ?? js`${OPERATORS[operator]}(${left.code}, ${right.code})`,
     type: isShift ? promoted(left.type) : promoted(left.type, right.type),
@@ -82,9 +87,8 @@ function equality(node: ExpressionOf['binary'], left: Typed, right: Typed, scope
   if (types.some((type) => COMPARED_DIRECTLY.includes(type)) || types.every((type) => type === 'int'))
     return js`(${left.code} === ${right.code})`
   if (!types.some(isNumeric)) scope.unit.usesRun = true
-  const isView = scope.unit.isCondition && isDocumentPath(node.left) && !isNumeric(right.type)
-  const isIdentity = node.operator.length === 3 && !types.every(isNumeric)
-  return js`${isIdentity ? identical : isView ? viewEquals : looselyEquals}(${left.code}, ${right.code})`
+  const isIdentity = ['===', '!=='].includes(node.operator) && !types.every(isNumeric)
+  return js`${isIdentity ? identical : looselyEquals}(${left.code}, ${right.code})`
 }
 
 export function binary(node: ExpressionOf['binary'], scope: Scope): Typed {

@@ -16,12 +16,21 @@ export type Program = (record: IngestRecord) => boolean | null | Failure
 /** `params` is `undefined` where the script never names them. */
 export function generateProgram(
   script: Script,
-  setting: Pick<Unit, 'source' | 'context' | 'isCondition'>,
+  setting: Pick<Unit, 'source' | 'context'> & { isCondition: boolean },
   params?: Fields,
 ): Program {
-  const { isCondition, context } = setting
+  const { source, context, isCondition } = setting
   const usesRun = !isCondition || params !== undefined
-  const unit: Unit = { ...setting, functions: [], variableCount: 0, isUnbounded: false, usesRun, expression, callable }
+  const unit: Unit = {
+    source,
+    context,
+    functions: [],
+    variableCount: 0,
+    isUnbounded: false,
+    usesRun,
+    expression,
+    callable,
+  }
   // Constants are made now, and the last script to run may have spent the budget.
   begin(undefined, undefined, false)
   const main = new Scope(unit, { returns: isCondition ? 'boolean' : 'void', temporaries: [] })

@@ -23,12 +23,11 @@ export interface ScriptContext {
 export interface Unit {
   readonly source: Source
   readonly context: ScriptContext
-  readonly isCondition: boolean
   readonly functions: { readonly definition: FunctionDefinition; readonly code: Code }[]
   variableCount: number
   /** Its time is not bounded by the record's size. */
   isUnbounded: boolean
-  /** It reads or changes the state of the run. */
+  /** It reads or changes `run` or the budget. A simple condition does not, and is spared setting them up. */
   usesRun: boolean
   expression(node: Expression, scope: Scope): Typed
   /** A function's parameter list and body, as an arrow function. */
@@ -36,7 +35,7 @@ export interface Unit {
 }
 
 /** One generated function. */
-export interface Frame {
+interface Frame {
   readonly returns: Type
   readonly temporaries: Code[]
 }

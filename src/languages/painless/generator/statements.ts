@@ -6,6 +6,7 @@ import { cannotCast, defaultValue } from '../runtime/casts.js'
 import { JavaException } from '../runtime/exceptions.js'
 import { iterate } from '../runtime/iterators.js'
 import type { Expression, Parameter, Statement, StatementOf, Type } from '../syntax/tree.js'
+import { operand } from './operators.js'
 import { Scope } from './scope.js'
 import { convert, expressionAs, testFor } from './types.js'
 
@@ -77,6 +78,7 @@ function attempt(node: StatementOf['try'], outer: Scope, isLast: boolean): Code 
 function statement(node: Statement, scope: Scope, isLast: boolean): Code {
   switch (node.kind) {
     case 'expression':
+      if (isLast && scope.frame.returns === 'def') return js`return ${operand(node.expression, scope).code};`
       if (isLast && scope.frame.returns !== 'void') return returning(node.expression, scope)
       if (!HAS_EFFECT.has(node.expression.kind))
         throw scope.mistake(node, 'this value is not used; assign or return it')

@@ -31,6 +31,11 @@ export function isNumeric(type: Type): boolean {
   return WIDTHS.includes(type)
 }
 
+/** Whether the engines learn its class only as the script runs. */
+export function isDynamic({ type, isInferred }: Typed): boolean {
+  return type === 'def' || isInferred === true
+}
+
 /** The type of arithmetic on these, or `def` where only the values can tell. */
 export function promoted(...types: Type[]): Type {
   if (!types.every(isNumeric)) return 'def'

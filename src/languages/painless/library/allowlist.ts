@@ -25,7 +25,8 @@ import { textBuilderClasses } from './text-builders.js'
 import { dateTimeClasses } from './time/date-times.js'
 import { durationClasses } from './time/duration.js'
 import { fieldClasses } from './time/fields.js'
-import { formatterClasses } from './time/formatter.js'
+import { formatterClass } from './time/formatter.js'
+import { simpleDateFormatClasses } from './time/simple-date-format.js'
 import { zoneClasses } from './time/zones.js'
 import { uuidClass } from './uuid.js'
 import { writeFieldClasses } from './write-field.js'
@@ -39,6 +40,8 @@ export function allowlist(): JavaClass[] {
     ...mapClasses(),
     ...collectionClasses(),
     ...queueClasses(),
+    bigIntegerClass(),
+    ...bigDecimalClasses(),
     ...numberClasses(),
     characterClass(),
     ...textBuilderClasses(),
@@ -50,12 +53,11 @@ export function allowlist(): JavaClass[] {
     ...mathClasses(),
     ...byteClasses(),
     uuidClass(),
-    bigIntegerClass(),
-    ...bigDecimalClasses(),
     ...dateTimeClasses(),
     ...durationClasses(),
     ...zoneClasses(),
-    ...formatterClasses(),
+    formatterClass(),
+    ...simpleDateFormatClasses(),
     localeClass(),
     ...fieldClasses(),
     cidrClass(),

@@ -97,6 +97,7 @@ export function bigIntegerClass(): JavaClass {
         'testBit(int):boolean': (self, bit) => (shifted(self, -bit).value & 1n) === 1n,
         'intValue():int': ({ value }) => Number(BigInt.asIntN(32, value)),
         'longValue():long': ({ value }) => BigInt.asIntN(64, value),
+        'floatValue():float': ({ value }) => Number(value),
         'doubleValue():double': ({ value }) => Number(value),
         'toString(int):String': ({ value }, radix) => radixText(value, radix),
       }),

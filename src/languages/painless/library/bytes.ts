@@ -1,6 +1,6 @@
 import { allocateItems } from '../runtime/budget.js'
 import { illegalArgument } from '../runtime/exceptions.js'
-import { JavaArray } from '../runtime/objects.js'
+import { byte, JavaArray } from '../runtime/objects.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
 import { isNamed, Named } from './named.js'
 
@@ -17,11 +17,7 @@ const ENCODINGS = { UTF_8: 'utf8', US_ASCII: 'ascii', ISO_8859_1: 'latin1', UTF_
 
 function byteArray(bytes: Buffer): JavaArray {
   allocateItems(bytes.length)
-  return new JavaArray('byte[]', [...new Int8Array(bytes)])
-}
-
-function bufferOf({ items }: JavaArray): Buffer {
-  return Buffer.from(items as number[])
+  return new JavaArray('byte[]', Array.from(bytes, byte))
 }
 
 export function encodeText(text: string, { encoding }: Charset): JavaArray {
@@ -29,7 +25,7 @@ export function encodeText(text: string, { encoding }: Charset): JavaArray {
 }
 
 export function decodeText(bytes: JavaArray, { encoding }: Charset): string {
-  return bufferOf(bytes).toString(encoding)
+  return bytes.buffer().toString(encoding)
 }
 
 /** Node skips what is not Base64, where Java refuses it. */
@@ -41,7 +37,7 @@ export function decodeBase64(text: string, kind = 'base64'): Buffer {
 }
 
 function encodeBase64({ name }: Named, bytes: JavaArray): string {
-  const text = bufferOf(bytes).toString('base64')
+  const text = bytes.buffer().toString('base64')
   const padded = name.includes('unpadded') ? text.replaceAll('=', '') : text
   return name.includes('url') ? padded.replaceAll('+', '-').replaceAll('/', '_') : padded
 }

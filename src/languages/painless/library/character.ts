@@ -34,7 +34,7 @@ function recased(value: Value, change: (text: string) => string): Value {
   return value instanceof Char ? char(code) : code
 }
 
-export function digitOf(code: number, radix: number): number {
+function digitOf(code: number, radix: number): number {
   const digit = code < 0x80 && radix >= 2 ? Number.parseInt(String.fromCharCode(code), radix) : Number.NaN
   return Number.isNaN(digit) ? -1 : digit
 }
@@ -44,7 +44,7 @@ export function characterClass(): JavaClass {
     name: 'Character',
     parents: ['Comparable'],
     test: instanceOf(Char),
-    methods: methods<Char>()({ 'charValue():char': ({ code }) => code }),
+    methods: methods<Char>()({ 'charValue():char': ({ value }) => value }),
     constants: statics({
       'MIN_VALUE():char': () => 0,
       'MAX_VALUE():char': () => 0xffff,

@@ -1,4 +1,4 @@
-import { double, type Fields, type Value } from '../../../record/value.js'
+import { double, type Value } from '../../../record/value.js'
 import { counted } from '../runtime/budget.js'
 import { asDouble, asString, isInt } from '../runtime/casts.js'
 import { type Collection, isCollection, itemsOf, JavaSet, KeyedCollection } from '../runtime/collections.js'
@@ -6,12 +6,13 @@ import { indexIn } from '../runtime/equality.js'
 import { noSuchElement } from '../runtime/exceptions.js'
 import { iterate, JavaIterator, ListIterator } from '../runtime/iterators.js'
 import type { KeyOrder } from '../runtime/key-order.js'
-import { insertionOrder, mapGet, mapPut, sortedOrder } from '../runtime/maps.js'
+import { insertionOrder, mapGet, mapPut, orderedMap, sortedOrder } from '../runtime/maps.js'
 import { type Call, JavaArray, Lambda } from '../runtime/objects.js'
 import { edit, kept } from '../runtime/run.js'
 import { joinTexts, show } from '../runtime/text.js'
 import { aliases, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { orderOf, predicate } from './functions.js'
+import { variant } from './lineage.js'
 import { Stream } from './stream.js'
 
 function addTo(collection: Collection, item: Value): boolean {
@@ -59,6 +60,14 @@ function mapItems(collection: Collection, change: Call): Value[] {
   return itemsOf(collection).map((item) => kept(change(item)))
 }
 
+function firstResult(collection: Collection, change: Call): Value {
+  for (const item of itemsOf(collection)) {
+    const result = change(item)
+    if (result !== null) return result
+  }
+  return null
+}
+
 function total(items: readonly Value[]): number {
   return items.reduce<number>((sum, item) => sum + asDouble(item), 0)
 }
@@ -79,11 +88,11 @@ function extraMethods(): MethodTable {
     'every(Function):boolean': (self, test) => itemsOf(self).every(predicate(test)),
     'find(Function):def': (self, test) => itemsOf(self).find(predicate(test)),
     'findAll(Function):List': (self, test) => counted(itemsOf(self).filter(predicate(test))),
-    'findResult(Function):def': (self, change) => mapItems(self, change).find((item) => item !== null),
+    'findResult(Function):def': firstResult,
     'findResults(Function):List': (self, change) => mapItems(self, change).filter((item) => item !== null),
     'collect(Function):List': mapItems,
     'groupBy(Function):Map': (self, key) => {
-      const groups: Fields = {}
+      const groups = orderedMap(insertionOrder)
       for (const item of itemsOf(self).slice()) {
         const name = key(item)
         if (mapGet(groups, name) === null) mapPut(groups, name, [])
@@ -158,8 +167,8 @@ export function collectionClasses(): JavaClass[] {
   return [
     set,
     ...aliases(set, 'HashSet', setConstructors()),
-    ...aliases(set, 'LinkedHashSet', setConstructors(insertionOrder)),
-    ...aliases(set, 'TreeSet', setConstructors(sortedOrder())),
+    ...variant(set, 'LinkedHashSet', setConstructors(insertionOrder)),
+    ...variant(set, 'TreeSet', setConstructors(sortedOrder())),
     ...aliases(set, 'AbstractSet SortedSet'),
     {
       name: 'Collection',

@@ -5,6 +5,7 @@ import { JavaException, nullPointer } from '../runtime/exceptions.js'
 import { keyValue } from '../runtime/keys.js'
 import { mapGet, mapOf, mapPut } from '../runtime/maps.js'
 import type { Call } from '../runtime/objects.js'
+import { edit } from '../runtime/run.js'
 import { joinTexts, show } from '../runtime/text.js'
 import { addAll } from './collection.js'
 import { family, type JavaClass, statics } from './declare.js'
@@ -37,7 +38,7 @@ function grouping(key: Call, start: () => Fields, downstream?: Collector): Colle
       const name = key(item)
       if (name === null) throw nullPointer('group by')
       const group = mapGet(groups, name)
-      if (Array.isArray(group)) group.push(item)
+      if (Array.isArray(group)) edit(group).push(item)
       else mapPut(groups, name, [item])
     }
     for (const name of keysOf(groups)) {

@@ -5,6 +5,8 @@ import type { Call, JavaArray } from '../runtime/objects.js'
 /** How arguments reach a method. None but a `def` is ever null. */
 interface Unboxed {
   boolean: boolean
+  byte: number
+  short: number
   char: number
   int: number
   long: Whole
@@ -28,7 +30,7 @@ type Arguments<List> = List extends ''
     : [Argument<List>]
 type ArgumentsOf<Signature> = Signature extends `${string}(${infer List})${string}` ? Arguments<List> : never
 type ResultOf<Signature> = Signature extends `${string}):${infer Name}`
-  ? Name extends 'boolean' | 'char' | 'int' | 'long' | 'float' | 'double'
+  ? Name extends 'boolean' | 'byte' | 'short' | 'char' | 'int' | 'long' | 'float' | 'double'
     ? Unboxed[Name]
     : Value | undefined
   : unknown

@@ -1,12 +1,16 @@
 import { isNumber, type Value } from '../../../record/value.js'
+import { memoize } from '../../../support/memoize.js'
+import { type DateLocale, ENGLISH } from '../../dates/locale.js'
 import { allocate, checkTextLength } from '../runtime/budget.js'
 import { asDouble, asInt, asLong, classNameOf, DOUBLE, FLOAT, INT, LONG, rankOf } from '../runtime/casts.js'
 import { JavaException } from '../runtime/exceptions.js'
+import { SmallInteger } from '../runtime/objects.js'
 import { show } from '../runtime/text.js'
 import { magnitude } from './bigints.js'
 import { characterText } from './character.js'
 
 const SPECIFIER = /%(?:(\d+)\$)?([-#+ 0,(]*)(\d+)?(?:\.(\d+))?(.?)/gs
+const BITS: Readonly<Record<string, number>> = { Byte: 8, Short: 16, Integer: 32, Long: 64 }
 
 function badFormat(message: string): JavaException {
   return new JavaException('IllegalFormatException', message)
@@ -46,12 +50,12 @@ function converted(value: Value, letter: string, flags: string, width: number, p
   if (letter === 'b') return String(value !== null && value !== false)
   if (letter === 's' || value === null) return show(value).slice(0, precision)
   if (letter === 'c' && rankOf(value) === INT) return characterText(asInt(value))
-  const rank = isNumber(value) ? rankOf(value) : undefined
+  const rank = isNumber(value) || value instanceof SmallInteger ? rankOf(value) : undefined
   if ('dxo'.includes(letter) && (rank === INT || rank === LONG) && precision === undefined) {
     const whole = BigInt(asLong(value))
     if (letter === 'd') return signed(String(magnitude(whole)), whole < 0n, flags, width)
     const prefix = flags.includes('#') ? (letter === 'x' ? '0x' : '0') : ''
-    const digits = BigInt.asUintN(rank === INT ? 32 : 64, whole).toString(letter === 'x' ? 16 : 8)
+    const digits = BigInt.asUintN(BITS[classNameOf(value)]!, whole).toString(letter === 'x' ? 16 : 8)
     return prefix + signed(digits, false, flags, width - prefix.length)
   }
   if ('fe'.includes(letter) && (rank === FLOAT || rank === DOUBLE)) {
@@ -65,8 +69,19 @@ function converted(value: Value, letter: string, flags: string, width: number, p
   throw badFormat(`cannot format a ${classNameOf(value)} with [%${letter}]`)
 }
 
+/** A locale's marks between groups of digits and before a fraction. */
+const separatorsOf = memoize((tag: string): Record<string, string> => {
+  const parts = new Intl.NumberFormat(tag).formatToParts(1_234_567.5)
+  const mark = (kind: string): string => parts.find(({ type }) => type === kind)!.value
+  return { ',': mark('group'), '.': mark('decimal') }
+})
+
+function localised(number: string, locale: DateLocale): string {
+  return locale === ENGLISH ? number : number.replace(/[,.]/g, (mark) => separatorsOf(locale.tag)[mark]!)
+}
+
 /** `String.format`. */
-export function format(template: string, args: readonly Value[]): string {
+export function format(template: string, args: readonly Value[], locale = ENGLISH): string {
   let next = 0
   return template.replace(SPECIFIER, (specifier, place, flags: string, widthText, precision, letter: string) => {
     if (letter === '%' || letter === 'n') return letter === 'n' ? '\n' : '%'
@@ -74,7 +89,8 @@ export function format(template: string, args: readonly Value[]): string {
     if (value === undefined || letter === '') throw badFormat(`no argument fits [${specifier}]`)
     const width = Number(widthText ?? 0)
     checkTextLength(width)
-    const text = converted(value, letter.toLowerCase(), flags, width, precision && Number(precision))
+    const plain = converted(value, letter.toLowerCase(), flags, width, precision && Number(precision))
+    const text = 'dfeE'.includes(letter) ? localised(plain, locale) : plain
     allocate(Math.max(text.length, width))
     const padded = flags.includes('-') ? text.padEnd(width) : text.padStart(width)
     return letter < 'a' ? padded.toUpperCase() : padded

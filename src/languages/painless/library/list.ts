@@ -1,4 +1,5 @@
 import type { Value } from '../../../record/value.js'
+import { replaceAt } from '../runtime/access.js'
 import { allocateItems, counted } from '../runtime/budget.js'
 import { isInt } from '../runtime/casts.js'
 import { itemsOf, JavaSet } from '../runtime/collections.js'
@@ -10,11 +11,12 @@ import { edit, kept } from '../runtime/run.js'
 import { addAll, refill } from './collection.js'
 import { aliases, family, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { orderOf, reversed } from './functions.js'
+import { variant } from './lineage.js'
 import { getByPath } from './map.js'
 import { extreme } from './stream.js'
 
 /** A sub-list is a copy. This remembers its place, for the idiom `list.subList(a, b).clear()`. */
-const subLists = new WeakMap<Value[], { parent: Value[]; start: number }>()
+const subLists = new WeakMap<Value[], { parent: Value[]; start: number; stop: number }>()
 
 function copyOf(items: readonly Value[]): Value[] {
   return counted(items.slice())
@@ -28,12 +30,6 @@ function insert(list: Value[], index: number, items: readonly Value[]): boolean 
 
 function removeAt(list: Value[], index: number): Value {
   return edit(list).splice(checkIndex(index, list.length), 1)[0]!
-}
-
-function replaceAt(list: Value[], index: number, item: Value): Value {
-  const old = list[checkIndex(index, list.length)]!
-  edit(list)[index] = kept(item)
-  return old
 }
 
 export function sort(list: Value[], comparator: Value = null): void {
@@ -64,12 +60,13 @@ function listMethods(): MethodTable {
     'subList(int,int):List': (list, start, stop) => {
       checkRange(start, stop, list.length)
       const part = counted(list.slice(start, stop))
-      subLists.set(part, { parent: list, start })
+      subLists.set(part, { parent: list, start, stop })
       return part
     },
     'clear()': (list) => {
       const place = subLists.get(list)
-      if (place !== undefined) edit(place.parent).splice(place.start, list.length)
+      if (place !== undefined) edit(place.parent).splice(place.start, place.stop - place.start)
+      subLists.delete(list)
       refill(list, [])
     },
   })
@@ -122,7 +119,8 @@ export function listClasses(): JavaClass[] {
   const list: JavaClass = { name: 'List', parents: ['Collection'], test: Array.isArray, methods: listMethods() }
   return [
     list,
-    ...aliases(list, 'ArrayList Vector', listConstructors()),
+    ...aliases(list, 'ArrayList', listConstructors()),
+    ...variant(list, 'Vector', listConstructors()),
     ...aliases(list, 'AbstractList AbstractCollection'),
     {
       name: 'Collections',

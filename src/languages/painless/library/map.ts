@@ -23,6 +23,7 @@ import { kept } from '../runtime/run.js'
 import { itemAtEnd } from './collection.js'
 import { aliases, instanceOf, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { comparing, orderOf } from './functions.js'
+import { variant } from './lineage.js'
 
 function entriesOf(map: Fields): MapEntry[] {
   return orderedKeys(map).map((name) => new MapEntry(keyValue(name), map[name]!))
@@ -168,9 +169,10 @@ export function mapClasses(): JavaClass[] {
   }
   return [
     map,
-    ...aliases(map, 'HashMap Hashtable', constructors()),
-    ...aliases(map, 'LinkedHashMap', constructors(insertionOrder)),
-    ...aliases(map, 'TreeMap', constructors(sortedOrder())),
+    ...aliases(map, 'HashMap', constructors()),
+    ...variant(map, 'Hashtable', constructors()),
+    ...variant(map, 'LinkedHashMap', constructors(insertionOrder)),
+    ...variant(map, 'TreeMap', constructors(sortedOrder())),
     ...aliases(map, 'AbstractMap SortedMap'),
     entry,
     ...aliases(

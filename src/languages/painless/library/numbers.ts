@@ -15,29 +15,34 @@ import {
 } from '../runtime/casts.js'
 import { compareDoubles } from '../runtime/equality.js'
 import { doubleBits, floatBits } from '../runtime/hash.js'
+import { JavaObject } from '../runtime/objects.js'
 import { type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { decode, parseReal, parseUnsigned, parseWhole } from './number-parsing.js'
+
+const NUMBER_OBJECTS = ['Byte', 'Short', 'BigInteger', 'BigDecimal']
 
 export function radixText(value: Whole, radix: number): string {
   return BigInt(value).toString(radix >= 2 && radix <= 36 ? radix : 10)
 }
 
-/** The statics that the whole-number classes share. `type` is the primitive, and `title` is as in `parseInt`. */
+/** The statics that the whole-number classes share. `title` is as in `parseInt`. */
 function wholeClass(name: string, title: string, bits: number): JavaClass {
+  const primitive = title.toLowerCase()
+  // A byte or a short arrives as an int.
   const type = bits === 64 ? 'long' : 'int'
   const result = bits === 64 ? (value: Whole): Whole => value : Number
   const unsigned = (value: Whole): bigint => BigInt.asUintN(bits, BigInt(value))
   const parse = (text: string, radix?: number): Whole => result(parseWhole(bits, text, radix))
   const binary = (value: Whole): string => unsigned(value).toString(2)
   const table: MethodTable = {
-    [`parse${title}(String):${type}`]: parse,
-    [`parse${title}(String,int):${type}`]: parse,
-    [`valueOf(String,int):${type}`]: parse,
-    [`valueOf(def):${type}`]: (value: Value) =>
+    [`parse${title}(String):${primitive}`]: parse,
+    [`parse${title}(String,int):${primitive}`]: parse,
+    [`valueOf(String,int):${primitive}`]: parse,
+    [`valueOf(def):${primitive}`]: (value: Value) =>
       typeof value === 'string' ? parse(value) : bits === 64 ? asLong(value) : asInt(value),
-    [`decode(String):${type}`]: (text: string) => result(decode(bits, text)),
-    [`parseUnsigned${title}(String):${type}`]: (text: string) => result(parseUnsigned(bits, text)),
-    [`parseUnsigned${title}(String,int):${type}`]: (text: string, radix: number) =>
+    [`decode(String):${primitive}`]: (text: string) => result(decode(bits, text)),
+    [`parseUnsigned${title}(String):${primitive}`]: (text: string) => result(parseUnsigned(bits, text)),
+    [`parseUnsigned${title}(String,int):${primitive}`]: (text: string, radix: number) =>
       result(parseUnsigned(bits, text, radix)),
     [`toString(${type}):String`]: (value: Whole) => String(value),
     [`toString(${type},int):String`]: radixText,
@@ -50,17 +55,17 @@ function wholeClass(name: string, title: string, bits: number): JavaClass {
     [`toUnsignedInt(${type}):int`]: (value: Whole) => Number(BigInt.asIntN(32, unsigned(value))),
     [`compare(${type},${type}):int`]: (a: Whole, b: Whole) => (a < b ? -1 : Number(a > b)),
     [`compareUnsigned(${type},${type}):int`]: (a: Whole, b: Whole) => Math.sign(Number(unsigned(a) - unsigned(b))),
-    [`divideUnsigned(${type},${type}):${type}`]: (a: Whole, b: Whole) =>
+    [`divideUnsigned(${type},${type}):${primitive}`]: (a: Whole, b: Whole) =>
       result(BigInt.asIntN(bits, unsigned(a) / divisor(unsigned(b)))),
-    [`max(${type},${type}):${type}`]: (a: Whole, b: Whole) => (a > b ? a : b),
-    [`min(${type},${type}):${type}`]: (a: Whole, b: Whole) => (a < b ? a : b),
-    [`sum(${type},${type}):${type}`]: (a: Whole, b: Whole) => result(BigInt.asIntN(bits, BigInt(a) + BigInt(b))),
+    [`max(${type},${type}):${primitive}`]: (a: Whole, b: Whole) => (a > b ? a : b),
+    [`min(${type},${type}):${primitive}`]: (a: Whole, b: Whole) => (a < b ? a : b),
+    [`sum(${type},${type}):${primitive}`]: (a: Whole, b: Whole) => result(BigInt.asIntN(bits, BigInt(a) + BigInt(b))),
     [`signum(${type}):int`]: (value: Whole) => Math.sign(Number(value)),
     [`bitCount(${type}):int`]: (value: Whole) => binary(value).replaceAll('0', '').length,
     [`numberOfLeadingZeros(${type}):int`]: (value: Whole) => (value === 0 ? bits : bits - binary(value).length),
     [`numberOfTrailingZeros(${type}):int`]: (value: Whole) =>
       value === 0 ? bits : /0*$/.exec(binary(value))![0].length,
-    [`reverseBytes(${type}):${type}`]: (value: Whole) => {
+    [`reverseBytes(${type}):${primitive}`]: (value: Whole) => {
       const bytes = Buffer.from(
         unsigned(value)
           .toString(16)
@@ -76,8 +81,8 @@ function wholeClass(name: string, title: string, bits: number): JavaClass {
     test: (value) => classNameOf(value) === name,
     statics: table,
     constants: {
-      [`MAX_VALUE():${type}`]: () => result(MAX_LONG >> BigInt(64 - bits)),
-      [`MIN_VALUE():${type}`]: () => result(MIN_LONG >> BigInt(64 - bits)),
+      [`MAX_VALUE():${primitive}`]: () => result(MAX_LONG >> BigInt(64 - bits)),
+      [`MIN_VALUE():${primitive}`]: () => result(MIN_LONG >> BigInt(64 - bits)),
       'SIZE():int': () => bits,
       'BYTES():int': () => bits / 8,
     },
@@ -151,10 +156,10 @@ export function numberClasses(): JavaClass[] {
     {
       name: 'Number',
       parents: ['Comparable'],
-      test: isNumber,
+      test: (value) => isNumber(value) || (value instanceof JavaObject && NUMBER_OBJECTS.includes(value.className)),
       methods: methods<Value>()({
-        'byteValue():int': (value) => (castToInt(value) << 24) >> 24,
-        'shortValue():int': (value) => (castToInt(value) << 16) >> 16,
+        'byteValue():byte': castToInt,
+        'shortValue():short': castToInt,
         'intValue():int': castToInt,
         'longValue():long': castToLong,
         'floatValue():float': asDouble,

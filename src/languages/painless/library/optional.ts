@@ -1,4 +1,5 @@
 import type { Value } from '../../../record/value.js'
+import { widening } from '../runtime/casts.js'
 import { equals } from '../runtime/equality.js'
 import { noSuchElement } from '../runtime/exceptions.js'
 import { JavaObject } from '../runtime/objects.js'
@@ -9,7 +10,11 @@ import { predicate } from './functions.js'
 export class Optional extends JavaObject {
   readonly className = 'Optional'
 
-  constructor(readonly value: Value) {
+  constructor(
+    readonly value: Value,
+    /** The primitive of an `OptionalInt` or the like, which a fallback is widened to. */
+    readonly element = 'def',
+  ) {
     super()
   }
 
@@ -43,8 +48,8 @@ export function optionalClasses(): JavaClass[] {
       ...methods<Optional>()({
         'isPresent():boolean': ({ value }) => value !== null,
         'isEmpty():boolean': ({ value }) => value === null,
-        'orElse(def):def': ({ value }, fallback) => value ?? fallback,
-        'orElseGet(Function):def': ({ value }, supply) => value ?? supply(),
+        'orElse(def):def': ({ value, element }, fallback) => value ?? widening(element)(fallback),
+        'orElseGet(Function):def': ({ value, element }, supply) => value ?? widening(element)(supply()),
         'ifPresent(Function)': ({ value }, action) => value === null || action(value),
         'map(Function):Optional': ({ value }, change) => new Optional(value === null ? null : change(value)),
         'flatMap(Function):def': (self, change) => (self.value === null ? self : change(self.value)),

@@ -2,10 +2,13 @@ import type { Value } from '../../../record/value.js'
 import { edit, kept } from '../runtime/run.js'
 import { itemAtEnd } from './collection.js'
 import { aliases, type JavaClass, methods, statics } from './declare.js'
+import { classOf, variant } from './lineage.js'
 import { listConstructors } from './list.js'
 
 /** Queues and stacks are lists. A `Stack` keeps its top at the end, and a deque at the start. */
-const stacks = new WeakSet<Value[]>()
+function isStack(list: Value[]): boolean {
+  return classOf(list) === 'Stack'
+}
 
 function addFirst(list: Value[], item: Value): boolean {
   return edit(list).unshift(kept(item)) > 0
@@ -33,18 +36,18 @@ export function queueClasses(): JavaClass[] {
       'offerFirst(def):boolean': addFirst,
       'offerLast(def):boolean': addLast,
       'push(def):def': (list, item) => {
-        const add = stacks.has(list) ? addLast : addFirst
+        const add = isStack(list) ? addLast : addFirst
         add(list, item)
         return item
       },
-      'pop():def': (list) => take(list, stacks.has(list) ? -1 : 0),
+      'pop():def': (list) => take(list, isStack(list) ? -1 : 0),
       'remove():def': (list) => take(list, 0),
       'removeFirst():def': (list) => take(list, 0),
       'removeLast():def': (list) => take(list, -1),
       'poll():def': (list) => edit(list).shift(),
       'pollFirst():def': (list) => edit(list).shift(),
       'pollLast():def': (list) => edit(list).pop(),
-      'peek():def': (list) => (stacks.has(list) ? itemAtEnd(list, -1) : list[0]),
+      'peek():def': (list) => (isStack(list) ? itemAtEnd(list, -1) : list[0]),
       'peekFirst():def': (list) => list[0],
       'peekLast():def': (list) => list.at(-1),
       'getFirst():def': (list) => itemAtEnd(list, 0),
@@ -52,15 +55,11 @@ export function queueClasses(): JavaClass[] {
       'empty():boolean': (list) => list.length === 0,
     }),
   }
-  const newStack = (): Value[] => {
-    const stack: Value[] = []
-    stacks.add(stack)
-    return stack
-  }
   return [
     deque,
-    ...aliases(deque, 'ArrayDeque LinkedList', listConstructors()),
+    ...variant(deque, 'ArrayDeque', listConstructors()),
+    ...variant(deque, 'LinkedList', listConstructors()),
     ...aliases(deque, 'Queue'),
-    ...aliases(deque, 'Stack', statics({ 'new():Stack': newStack })),
+    ...variant(deque, 'Stack', statics({ 'new():Stack': () => [] })),
   ]
 }

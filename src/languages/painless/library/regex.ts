@@ -24,7 +24,7 @@ export class Pattern extends ValueObject {
 
 export class Matcher extends JavaObject {
   readonly className = 'Matcher'
-  /** `undefined` before the first attempt, and `null` after one that failed. */
+  /** `undefined` where `find` starts from the beginning, and `null` once it has found no more. */
   match: RegExpExecArray | null | undefined = undefined
   /** Whether the match had to cover the whole text. */
   isWhole = false
@@ -36,16 +36,16 @@ export class Matcher extends JavaObject {
     super()
   }
 
-  record(match: RegExpExecArray | null, isWhole = false): boolean {
+  record(match: RegExpExecArray | null | undefined, isWhole = false): boolean {
     this.match = match
     this.isWhole = isWhole
-    return match !== null
+    return match !== null && match !== undefined
   }
 
   find(): boolean {
     const { match, text } = this
     const { regex } = this.pattern
-    if (match === null && !this.isWhole) return false
+    if (match === null) return false
     return this.record(match ? regex.findNext(text, match) : regex.find(text))
   }
 
@@ -133,10 +133,11 @@ export function regexClasses(): JavaClass[] {
         'find():boolean': (matcher) => matcher.find(),
         'find(int):boolean': (matcher, from) =>
           matcher.record(matcher.pattern.regex.find(matcher.text, checkIndex(from, matcher.text.length + 1))),
-        'matches():boolean': (matcher) => matcher.record(matcher.pattern.regex.matchWhole(matcher.text), true),
+        'matches():boolean': (matcher) =>
+          matcher.record(matcher.pattern.regex.matchWhole(matcher.text) ?? undefined, true),
         'lookingAt():boolean': (matcher) => {
           const match = matcher.pattern.regex.find(matcher.text)
-          return matcher.record(match?.index === 0 ? match : null)
+          return matcher.record(match?.index === 0 ? match : undefined)
         },
         'group():String': (matcher) => matcher.group(0),
         'group(def):String': (matcher, group) => matcher.group(typeof group === 'string' ? group : asInt(group)),

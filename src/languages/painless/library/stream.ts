@@ -1,7 +1,7 @@
 import { double, type Value } from '../../../record/value.js'
 import { add } from '../runtime/arithmetic.js'
 import { allocateItems, step } from '../runtime/budget.js'
-import { asDouble, WIDENINGS } from '../runtime/casts.js'
+import { asDouble, WIDENINGS, widening } from '../runtime/casts.js'
 import { itemsOf, JavaSet } from '../runtime/collections.js'
 import { compare } from '../runtime/equality.js'
 import { nullPointer } from '../runtime/exceptions.js'
@@ -31,6 +31,16 @@ export class Stream extends JavaObject {
 
   with(items: Iterable<Value>): Stream {
     return new Stream(items, this.element)
+  }
+
+  /** `call`, with each result widened to the primitive. */
+  typed(call: Call): Call {
+    const widen = WIDENINGS.get(this.element)
+    return widen === undefined ? call : (...args) => widen(call(...args))
+  }
+
+  optional({ value }: Optional): Optional {
+    return new Optional(value, this.element)
   }
 }
 
@@ -79,10 +89,10 @@ function forEach({ items }: Stream, action: Call): void {
   for (const item of items) action(item)
 }
 
-function first({ items }: Stream): Optional {
+function first({ items, element }: Stream): Optional {
   const [item] = items
   if (item === null) throw nullPointer('make an Optional of')
-  return new Optional(item ?? null)
+  return new Optional(item ?? null, element)
 }
 
 function reduced(items: readonly Value[], combine: Call): Optional {
@@ -93,13 +103,29 @@ export function extreme(items: readonly Value[], order: Order, sign: 1 | -1): Op
   return reduced(items, (best, item) => (sign * order(item, best) > 0 ? item : best))
 }
 
+/** Kahan's summation, as in Java's streams, by which 0.1, 0.2 and 0.3 make 0.6. */
+function compensatedSum(items: readonly Value[]): number {
+  let sum = 0
+  let plain = 0
+  let excess = 0
+  for (const item of items) {
+    const addend = asDouble(item) - excess
+    excess = sum + addend - sum - addend
+    sum += addend
+    plain += asDouble(item)
+  }
+  // An infinity makes the excess NaN.
+  return Number.isNaN(sum - excess) ? plain : sum - excess
+}
+
 export function sumOf(items: readonly Value[], type: string): Value {
-  const widen = WIDENINGS.get(type) ?? ((item: Value): Value => item)
+  if (type === 'double') return double(compensatedSum(items))
+  const widen = widening(type)
   return items.reduce<Value>((total, item) => add(total, widen(item)), widen(0))
 }
 
 export function meanOf(items: readonly Value[]): Value {
-  return items.length === 0 ? null : double(asDouble(sumOf(items, 'double')) / items.length)
+  return items.length === 0 ? null : double(compensatedSum(items) / items.length)
 }
 
 function expanded(value: Value): Iterable<Value> {
@@ -121,10 +147,9 @@ function streamMethods(): JavaClass['methods'] {
     }),
     ...methods<Stream>()({
       'filter(Function):Stream': (self, test) => self.with(filtered(self.items, predicate(test))),
-      'map(Function):Stream': (self, change) => self.with(mapped(self.items, change)),
+      'map(Function):Stream': (self, change) => self.with(mapped(self.items, self.typed(change))),
       'mapToObj(Function):Stream': ({ items }, change) => new Stream(mapped(items, change)),
-      'flatMap(Function):Stream': ({ items }, expand) =>
-        new Stream(flatMapped(items, (item) => expanded(expand(item)))),
+      'flatMap(Function):Stream': (self, expand) => self.with(flatMapped(self.items, (item) => expanded(expand(item)))),
       'peek(Function):Stream': (self, look) =>
         self.with(
           mapped(self.items, (item) => {
@@ -151,13 +176,14 @@ function streamMethods(): JavaClass['methods'] {
       'findAny():Optional': first,
       'count():long': (self) => self.list().length,
       'sum():def': (self) => sumOf(self.list(), self.element),
-      'average():Optional': (self) => new Optional(meanOf(self.list())),
-      'min():Optional': (self) => extreme(self.list(), compare, -1),
-      'max():Optional': (self) => extreme(self.list(), compare, 1),
+      'average():Optional': (self) => new Optional(meanOf(self.list()), 'double'),
+      'min():Optional': (self) => self.optional(extreme(self.list(), compare, -1)),
+      'max():Optional': (self) => self.optional(extreme(self.list(), compare, 1)),
       'min(def):Optional': (self, order) => extreme(self.list(), orderOf(order), -1),
       'max(def):Optional': (self, order) => extreme(self.list(), orderOf(order), 1),
-      'reduce(Function):Optional': (self, combine) => reduced(self.list(), combine),
-      'reduce(def,Function):def': (self, start, combine) => reduced([start, ...self.list()], combine).value,
+      'reduce(Function):Optional': (self, combine) => self.optional(reduced(self.list(), self.typed(combine))),
+      'reduce(def,Function):def': (self, start, combine) =>
+        reduced([widening(self.element)(start), ...self.list()], self.typed(combine)).value,
       'forEach(Function)': forEach,
       'forEachOrdered(Function)': forEach,
       'collect(Collector):def': (self, collector: Collector) => collector.collect(self.list()),

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { Value } from '../../../record/value.js'
 import { javaTrim } from '../../../support/java-trim.js'
-import { allocate, allocateItems, checkTextLength, concatenate } from '../runtime/budget.js'
+import { allocate, allocateItems, checkTextLength, concatenate, splitWithinBudget } from '../runtime/budget.js'
 import { asString, cannotCast } from '../runtime/casts.js'
 import { itemsOf } from '../runtime/collections.js'
 import { compareTexts } from '../runtime/equality.js'
@@ -11,6 +11,7 @@ import { joinTexts, show } from '../runtime/text.js'
 import { type Charset, decodeBase64, decodeText, encodeText } from './bytes.js'
 import { family, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { format } from './format.js'
+import type { Locale } from './locale.js'
 import { Matcher, type Pattern, replaceMatches } from './regex.js'
 import { Stream } from './stream.js'
 
@@ -21,13 +22,13 @@ function substring(text: string, start: number, end = text.length): string {
 
 function replace(text: string, target: string, replacement: string): string {
   if (!text.includes(target)) return text
-  const pieces = target === '' ? ['', ...text.split(''), ''] : text.split(target)
+  const pieces = target === '' ? ['', ...splitWithinBudget(text, ''), ''] : splitWithinBudget(text, target)
   checkTextLength(text.length + (pieces.length - 1) * (replacement.length - target.length))
   return pieces.join(replacement)
 }
 
 function splitOnToken(text: string, token: string, limit = -1): JavaArray {
-  const pieces = token === '' && limit > 0 ? [text] : text.split(token)
+  const pieces = token === '' && limit > 0 ? [text] : splitWithinBudget(text, token)
   if (limit > 0 && pieces.length > limit) pieces.push(pieces.splice(limit - 1).join(token))
   return new JavaArray('String[]', pieces)
 }
@@ -44,6 +45,11 @@ function codes(text: string): number[] {
   return Array.from({ length: text.length }, (_, i) => text.charCodeAt(i))
 }
 
+function codePoints(text: string): number[] {
+  allocateItems(text.length)
+  return Array.from(text, (letter) => letter.codePointAt(0)!)
+}
+
 function charsText(value: Value): string {
   if (!(value instanceof JavaArray) || value.className !== 'char[]') throw cannotCast(value, 'char[]')
   return value.items.join('')
@@ -57,8 +63,8 @@ export function sequenceMethods<Self>(textOf: (self: Self) => string): MethodTab
     'charAt(int):char': (self, index) => textOf(self).charCodeAt(checkIndex(index, textOf(self).length, 'String')),
     'codePointAt(int):int': (self, index) =>
       textOf(self).codePointAt(checkIndex(index, textOf(self).length, 'String'))!,
-    'chars():Stream': (self) => new Stream(codes(textOf(self))),
-    'codePoints():Stream': (self) => new Stream(Array.from(textOf(self), (letter) => letter.codePointAt(0)!)),
+    'chars():Stream': (self) => new Stream(codes(textOf(self)), 'int'),
+    'codePoints():Stream': (self) => new Stream(codePoints(textOf(self)), 'int'),
     'indexOf(String):int': (self, sought) => textOf(self).indexOf(sought),
     'indexOf(String,int):int': (self, sought, from) => textOf(self).indexOf(sought, from),
     'lastIndexOf(String):int': (self, sought) => textOf(self).lastIndexOf(sought),
@@ -103,8 +109,8 @@ function stringMethods(): MethodTable {
       'replace(String,String):String': replace,
       'toLowerCase():String': (text) => text.toLowerCase(),
       'toUpperCase():String': (text) => text.toUpperCase(),
-      'toLowerCase(Locale):String': (text) => text.toLowerCase(),
-      'toUpperCase(Locale):String': (text) => text.toUpperCase(),
+      'toLowerCase(Locale):String': (text, { dates }: Locale) => text.toLocaleLowerCase(dates.tag),
+      'toUpperCase(Locale):String': (text, { dates }: Locale) => text.toLocaleUpperCase(dates.tag),
       'trim():String': javaTrim,
       'strip():String': (text) => text.trim(),
       'isBlank():boolean': (text) => text.trim() === '',
@@ -141,7 +147,8 @@ export function stringClasses(): JavaClass[] {
             asString(item ?? 'null'),
           ),
         'format(String,Array):String': (template, { items }) => format(template, items),
-        'format(Locale,String,Array):String': (_locale, template, { items }) => format(template, items),
+        'format(Locale,String,Array):String': ({ dates }: Locale, template, { items }) =>
+          format(template, items, dates),
       }),
     },
     { name: 'CharSequence', test: (value) => typeof value === 'string' || value instanceof StringBuilder },

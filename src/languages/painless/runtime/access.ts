@@ -4,7 +4,7 @@ import { asInt, cannotCast, classNameOf, defaultValue, WIDENINGS } from './casts
 import { checkIndex, type Indexed, illegalArgument, JavaException, nullPointer } from './exceptions.js'
 import { mapGet, mapPut } from './maps.js'
 import { JavaArray } from './objects.js'
-import { edit, kept } from './run.js'
+import { edit, kept, keptAt } from './run.js'
 
 export function noSuchField(target: Value, name: string): JavaException {
   if (target === null) return nullPointer(`reach the field [${name}] of`)
@@ -39,9 +39,16 @@ export function asElement(array: JavaArray, value: Value): Value {
   return WIDENINGS.get(type)?.(value) ?? kept(value)
 }
 
+/** Returns what was there. */
+export function replaceAt(list: Value[], index: number, item: Value): Value {
+  const old = list[checkIndex(index, list.length)]!
+  edit(list)[index] = keptAt(list, index, item)
+  return old
+}
+
 export function setIndex(target: Value, key: Value, value: Value): Value {
   if (isFields(target)) mapPut(target, key, value)
-  else if (Array.isArray(target)) edit(target)[place(target, key, '')] = kept(value)
+  else if (Array.isArray(target)) replaceAt(target, place(target, key, ''), value)
   else if (target instanceof JavaArray) edit(target.items)[place(target.items, key, 'Array')] = asElement(target, value)
   else throw notIndexable(target)
   return value

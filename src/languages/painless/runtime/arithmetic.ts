@@ -4,14 +4,14 @@ import { asDouble, asLong, castToInt, classNameOf, DOUBLE, FLOAT, INT, isInt, LO
 import { JavaException, nullPointer } from './exceptions.js'
 import { show } from './text.js'
 
-export type Operator = (left: Value, right: Value) => Value
+type Operator = (left: Value, right: Value) => Value
 
 function cannotApply(symbol: string, ...operands: Value[]): JavaException {
   if (operands.includes(null)) return nullPointer(`apply ${symbol} to`)
   return new JavaException('ClassCastException', `cannot apply ${symbol} to ${operands.map(classNameOf).join(' and ')}`)
 }
 
-export function wrapLong(value: bigint): Value {
+function wrapLong(value: bigint): Value {
   return long(BigInt.asIntN(64, value))
 }
 

@@ -5,6 +5,7 @@ const MAX_STEPS = 5_000_000
 /** Roughly in bytes, counted as they are made and never given back. */
 const MAX_ALLOCATION = 128 * 2 ** 20
 const MAX_TEXT_LENGTH = 32 * 2 ** 20
+const MAX_PIECES = 4_000_000
 const BYTES_PER_ITEM = 16
 
 /** Scripts never overlap, so one counter serves all of them. */
@@ -45,6 +46,13 @@ export function counted<T>(items: T[]): T[] {
 
 export function checkTextLength(length: number): void {
   if (length > MAX_TEXT_LENGTH) throw overBudget(`made a string of more than ${MAX_TEXT_LENGTH} characters`)
+}
+
+/** `text.split(token)`, which stops before the pieces could fill memory. */
+export function splitWithinBudget(text: string, token: string): string[] {
+  const pieces = text.split(token, MAX_PIECES + 1)
+  if (pieces.length > MAX_PIECES) throw overBudget(`cut a string into more than ${MAX_PIECES} pieces`)
+  return pieces
 }
 
 /** V8 shares the longer side instead of copying it. The whole is paid for when it is stored. */

@@ -1,6 +1,6 @@
 import { double, float, isNumber, long, TypedNumber, type Value } from '../../../record/value.js'
 import { JavaException, nullPointer } from './exceptions.js'
-import { Char, char, JavaObject, StringBuilder } from './objects.js'
+import { byte, Char, char, JavaObject, Narrow, StringBuilder, short } from './objects.js'
 
 /** A long that is not boxed: a safe integer, or a `bigint` beyond that. */
 export type Whole = number | bigint
@@ -11,7 +11,7 @@ export const LONG = 1
 export const FLOAT = 2
 export const DOUBLE = 3
 export const NOT_NUMERIC = 4
-export const NUMERIC_TYPES = ['int', 'long', 'float', 'double']
+const NUMERIC_TYPES = ['int', 'long', 'float', 'double']
 const BOXES = ['Integer', 'Long', 'Float', 'Double']
 
 export const MAX_LONG = 2n ** 63n - 1n
@@ -25,7 +25,7 @@ export function rankOf(value: Value): number {
   if (typeof value === 'number') return (value | 0) === value ? INT : Number.isSafeInteger(value) ? LONG : DOUBLE
   if (value instanceof TypedNumber) return value.kind === 'long' ? LONG : value.kind === 'float' ? FLOAT : DOUBLE
   if (typeof value === 'bigint') return value >= MIN_LONG && value <= MAX_LONG ? LONG : NOT_NUMERIC
-  return value instanceof Char ? INT : NOT_NUMERIC
+  return value instanceof Narrow ? INT : NOT_NUMERIC
 }
 
 export function classNameOf(value: Value): string {
@@ -56,7 +56,7 @@ export function asDouble(value: Value): number {
   if (typeof value === 'number') return value
   if (value instanceof TypedNumber) return value.kind === 'float' ? Math.fround(value.value) : value.value
   if (typeof value === 'bigint') return Number(value)
-  if (value instanceof Char) return value.code
+  if (value instanceof Narrow) return value.value
   throw cannotCast(value, 'double')
 }
 
@@ -72,12 +72,12 @@ export function asLong(value: Value): Whole {
 
 export function asInt(value: Value): number {
   if (isInt(value)) return value
-  if (value instanceof Char) return value.code
+  if (value instanceof Narrow) return value.value
   throw cannotCast(value, 'int')
 }
 
 export function asChar(value: Value): number {
-  if (value instanceof Char) return value.code
+  if (value instanceof Char) return value.value
   throw cannotCast(value, 'char')
 }
 
@@ -99,17 +99,13 @@ export function castToInt(value: Value): number {
   return (rankOf(value) <= LONG ? real : Math.max(-(2 ** 31), Math.min(2 ** 31 - 1, real))) | 0
 }
 
-export type Conversion = (value: Value) => Value
-
-/** Bytes and shorts are held as ints. */
-const toByte: Conversion = (value) => (castToInt(value) << 24) >> 24
-const toShort: Conversion = (value) => (castToInt(value) << 16) >> 16
+type Conversion = (value: Value) => Value
 
 /** What `(type) value` does. */
 export const CASTS = new Map<string, Conversion>([
   ['boolean', asBoolean],
-  ['byte', toByte],
-  ['short', toShort],
+  ['byte', (value) => byte(castToInt(value))],
+  ['short', (value) => short(castToInt(value))],
   ['char', (value) => char(typeof value === 'string' && value.length === 1 ? value.charCodeAt(0) : castToInt(value))],
   ['int', castToInt],
   ['long', (value) => long(castToLong(value))],
@@ -117,18 +113,19 @@ export const CASTS = new Map<string, Conversion>([
   ['double', (value) => double(asDouble(value))],
 ])
 
-function fitting(narrow: Conversion, type: string): Conversion {
+function fitting(narrow: (value: number) => Narrow, type: string): Conversion {
   return (value) => {
-    if (narrow(value) !== value) throw cannotCast(value, type)
-    return value
+    const narrowed = narrow(asInt(value))
+    if (narrowed.value !== asInt(value)) throw cannotCast(value, type)
+    return narrowed
   }
 }
 
 /** What assigning to a variable of the type does: it widens, and never narrows. */
 export const WIDENINGS = new Map<string, Conversion>([
   ['boolean', asBoolean],
-  ['byte', fitting(toByte, 'byte')],
-  ['short', fitting(toShort, 'short')],
+  ['byte', fitting(byte, 'byte')],
+  ['short', fitting(short, 'short')],
   ['char', (value) => char(asChar(value))],
   ['int', asInt],
   ['long', (value) => long(asLong(value))],
@@ -136,11 +133,18 @@ export const WIDENINGS = new Map<string, Conversion>([
   ['double', (value) => double(asDouble(value))],
 ])
 
+/** The widening to a primitive. Any other type takes a value as it is. */
+export function widening(type: string): Conversion {
+  return WIDENINGS.get(type) ?? ((value) => value)
+}
+
+const NARROWERS: Readonly<Record<string, (value: number) => Narrow>> = { Byte: byte, Short: short, Character: char }
+
 /** A compound assignment keeps the type of what was there, even in a `def`. */
 export function castLike(old: Value, result: Value): Value {
   const rank = rankOf(old)
   if (rank === NOT_NUMERIC || typeof result === 'string') return result
-  if (old instanceof Char) return char(castToInt(result))
+  if (old instanceof Narrow) return NARROWERS[old.className]!(castToInt(result))
   return rank === rankOf(result) ? result : CASTS.get(NUMERIC_TYPES[rank]!)!(result)
 }
 

@@ -1,8 +1,9 @@
-import { getKey, isFields, isNumber, keysOf, type Value } from '../../../record/value.js'
+import { type Fields, getKey, isFields, isNumber, keysOf, type Value } from '../../../record/value.js'
 import { difference } from './arithmetic.js'
 import { step } from './budget.js'
 import { asDouble, cannotCast, classNameOf, NOT_NUMERIC, rankOf } from './casts.js'
 import { JavaObject } from './objects.js'
+import { isView } from './run.js'
 
 /** Java's `equals`, by which the int 1 is not the long 1. */
 export function equals(left: Value, right: Value): boolean {
@@ -10,13 +11,21 @@ export function equals(left: Value, right: Value): boolean {
   if (typeof left === 'string' || left === null || right === null) return false
   if (left instanceof JavaObject) return left.equals(right)
   if (isNumber(left)) {
-    if (typeof left === 'bigint' || !isNumber(right)) return false
-    return rankOf(left) === rankOf(right) && Object.is(asDouble(left), typeof right === 'bigint' || asDouble(right))
+    // Equal bigints are identical, and no other value holds a number that large.
+    if (!isNumber(right) || typeof left === 'bigint' || typeof right === 'bigint') return false
+    return rankOf(left) === rankOf(right) && Object.is(asDouble(left), asDouble(right))
   }
+  if (Array.isArray(left)) return Array.isArray(right) && sameItems(left, right) && !isView(left)
+  return isFields(left) && isFields(right) && sameEntries(left, right) && !isView(left)
+}
+
+function sameItems(left: readonly Value[], right: readonly Value[]): boolean {
   step()
-  if (Array.isArray(left))
-    return Array.isArray(right) && left.length === right.length && left.every((item, i) => equals(item, right[i]!))
-  if (!isFields(left) || !isFields(right)) return false
+  return left.length === right.length && left.every((item, i) => equals(item, right[i]!))
+}
+
+function sameEntries(left: Fields, right: Fields): boolean {
+  step()
   const keys = keysOf(left)
   return (
     keys.length === keysOf(right).length &&
@@ -29,11 +38,6 @@ export function looselyEquals(left: Value, right: Value): boolean {
   if (typeof left === 'string' || (typeof left === 'number' && typeof right === 'number')) return left === right
   if (rankOf(left) === NOT_NUMERIC || rankOf(right) === NOT_NUMERIC) return equals(left, right)
   return difference(left, right) === 0
-}
-
-/** `==` on a field in a condition, where the engines wrap each map and list in a view that equals nothing. */
-export function viewEquals(left: Value, right: Value): boolean {
-  return !Array.isArray(left) && !isFields(left) && looselyEquals(left, right)
 }
 
 /** `===`. A boxed number or character has no identity worth keeping. */

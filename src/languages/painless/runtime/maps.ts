@@ -2,11 +2,12 @@ import { type Fields, getKey, putKey, removeKey, type Value } from '../../../rec
 import { allocate } from './budget.js'
 import { classNameOf } from './casts.js'
 import { compare, equals } from './equality.js'
+import { unsupported } from './exceptions.js'
 import { hashOf } from './hash.js'
 import { type KeyOrder, keyOrders } from './key-order.js'
 import { KEY_MARK, keyValue } from './keys.js'
 import { JavaObject } from './objects.js'
-import { edit, kept, run } from './run.js'
+import { edit, kept, keptAt, run } from './run.js'
 import { show } from './text.js'
 
 /** The property name for a key. Keys that are equal in Java get the same name, and no others do. */
@@ -37,7 +38,7 @@ export function mapPut(map: Fields, key: Value, value: Value): Value {
   const name = keyName(key)
   const old = getKey(map, name)
   if (old === undefined) allocate(name.length)
-  putKey(edit(map), name, kept(value))
+  putKey(edit(map), name, keptAt(map, name, value))
   return old ?? null
 }
 
@@ -54,7 +55,13 @@ export function mapOf(...keysAndValues: Value[]): Fields {
 export const insertionOrder: KeyOrder = (names) => names
 
 export function sortedOrder(order: (left: Value, right: Value) => number = compare): KeyOrder {
-  return (names) => names.sort((a, b) => order(keyValue(a), keyValue(b)))
+  return (names) =>
+    names.sort((a, b) => {
+      const sign = order(keyValue(a), keyValue(b))
+      // Java would have merged the two, but keys are told apart here by `equals`.
+      if (sign === 0 && a !== b) throw unsupported("a sorted map's or set's comparator ranks two different keys alike")
+      return sign
+    })
 }
 
 export function orderedMap(order: KeyOrder): Fields {

@@ -43,31 +43,63 @@ export abstract class ValueObject extends JavaObject {
   }
 }
 
-export class Char extends JavaObject {
-  readonly className = 'Character'
-
-  constructor(readonly code: number) {
+/** A whole number that is narrower than an int. Arithmetic promotes it to one. */
+export abstract class Narrow extends JavaObject {
+  constructor(readonly value: number) {
     super()
   }
+
+  override equals(other: Value): boolean {
+    return this.compare(other) === 0
+  }
+
+  override compare(other: Value): number | undefined {
+    return other instanceof Narrow && other.className === this.className ? this.value - other.value : undefined
+  }
+
+  override hash(): number {
+    return this.value
+  }
+}
+
+export class SmallInteger extends Narrow {
+  constructor(
+    readonly className: 'Byte' | 'Short',
+    value: number,
+  ) {
+    super(value)
+  }
+
+  override stored(): Value {
+    return this.value
+  }
+
+  override toString(): string {
+    return String(this.value)
+  }
+}
+
+/** Made once each, so that an array of bytes holds only references. */
+const bytes: SmallInteger[] = []
+
+export function byte(value: number): SmallInteger {
+  bytes[value & 0xff] ??= new SmallInteger('Byte', (value << 24) >> 24)
+  return bytes[value & 0xff]!
+}
+
+export function short(value: number): SmallInteger {
+  return new SmallInteger('Short', (value << 16) >> 16)
+}
+
+export class Char extends Narrow {
+  readonly className = 'Character'
 
   override stored(): Value {
     return this.toString()
   }
 
-  override equals(other: Value): boolean {
-    return other instanceof Char && other.code === this.code
-  }
-
-  override compare(other: Value): number | undefined {
-    return other instanceof Char ? this.code - other.code : undefined
-  }
-
-  override hash(): number {
-    return this.code
-  }
-
   override toString(): string {
-    return String.fromCharCode(this.code)
+    return String.fromCharCode(this.value)
   }
 }
 
@@ -85,9 +117,14 @@ export class JavaArray extends JavaObject {
     allocateItems(items.length)
   }
 
+  /** For a `byte[]`. */
+  buffer(): Buffer {
+    return Buffer.from(this.items.map((item) => (item as SmallInteger).value))
+  }
+
   /** The engines write bytes as Base64. */
   override stored(): Value {
-    return this.className === 'byte[]' ? Buffer.from(this.items as number[]).toString('base64') : this.items
+    return this.className === 'byte[]' ? this.buffer().toString('base64') : this.items
   }
 }
 

@@ -1,5 +1,5 @@
 import type { IngestRecord } from '../../../record/record.js'
-import { TypedNumber, type Value } from '../../../record/value.js'
+import { type Fields, TypedNumber, type Value } from '../../../record/value.js'
 import { allocate, resetBudget } from './budget.js'
 import { unsupported } from './exceptions.js'
 import { containersIn, type Params } from './params.js'
@@ -8,8 +8,8 @@ interface Run {
   record: IngestRecord | undefined
   params: Params | undefined
   isReadOnly: boolean
-  /** The document's maps and lists, gathered when a condition first changes anything. */
-  guarded: Set<object> | undefined
+  /** The document's maps and lists, gathered when a condition first asks `isView`. */
+  views: Set<object> | undefined
   /** Whether the document may now hold something other than plain data of its own. */
   needsSettling: boolean
   /** The values behind the map keys that are not strings. */
@@ -21,7 +21,7 @@ export const run: Run = {
   record: undefined,
   params: undefined,
   isReadOnly: false,
-  guarded: undefined,
+  views: undefined,
   needsSettling: false,
   keys: undefined,
 }
@@ -31,10 +31,20 @@ export function begin(record: IngestRecord | undefined, params: Params | undefin
   run.record = record
   run.params = params
   run.isReadOnly = isReadOnly
-  run.guarded = undefined
+  run.views = undefined
   run.needsSettling = false
   run.keys = undefined
   resetBudget()
+}
+
+/**
+ * The engines show a condition each of the document's maps and lists through a read-only view. A view has no
+ * `equals`, and is a `Map` or a `List` but no `HashMap` or `ArrayList`.
+ */
+export function isView(container: object): boolean {
+  if (!run.isReadOnly) return false
+  run.views ??= containersIn(run.record!.doc)
+  return run.views.has(container)
 }
 
 /** Every change to a map or a list passes through here first. */
@@ -44,10 +54,7 @@ export function edit<T extends object>(container: T): T {
     if (container === params.value) throw unsupported('params cannot be changed')
     params.isChanged = true
   }
-  if (run.isReadOnly) {
-    run.guarded ??= containersIn(run.record!.doc)
-    if (run.guarded.has(container)) throw unsupported('a condition cannot change the document')
-  }
+  if (isView(container)) throw unsupported('a condition cannot change the document')
   return container
 }
 
@@ -55,5 +62,16 @@ export function edit<T extends object>(container: T): T {
 export function kept<T extends Value>(value: T): T {
   allocate(typeof value === 'string' ? 32 + value.length : 64)
   if (typeof value === 'object' && value !== null && !(value instanceof TypedNumber)) run.needsSettling = true
+  return value
+}
+
+/** Below this, looking up what a string replaces costs more time than it saves budget. */
+const LONG_TEXT = 256
+
+/** `kept`, where a long string pays only for what it adds to the one that it replaces, as in `ctx.text += more`. */
+export function keptAt<T extends Value>(container: Fields | Value[], key: string | number, value: T): T {
+  if (typeof value !== 'string' || value.length < LONG_TEXT) return kept(value)
+  const old = (container as Fields)[key]
+  allocate(Math.max(0, value.length - (typeof old === 'string' ? old.length : 0)))
   return value
 }

@@ -1,3 +1,4 @@
+import { matchAt } from '../../regex/match-at.js'
 import type { Source } from './source.js'
 
 export interface Token {
@@ -14,11 +15,6 @@ const MEMBER = /[A-Za-z_]\w*|\d+/y
 const NUMBER = /0[xX][\da-fA-F]+[lL]?|\d+[lL]|\d+(?:\.\d+)?(?:[eE][+-]?\d+)?[fFdD]?/y
 const REGEX = /\/(?:[^/\\\n]|\\.)+\/[cilmsUux]*/y
 const SYMBOL = /===|!==|==~|=~|\?[.:]|::|->|\+\+|--|&&|\|\||(?:>>>|>>|<<|[-+*/%&|^<>=!])=?|[{}[\]().,;:?~]/y
-
-function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
-  pattern.lastIndex = at
-  return pattern.exec(text)?.[0]
-}
 
 /** After a value a slash divides, and anywhere else it opens a regex. */
 function endsValue(token: Token | undefined): boolean {
@@ -43,7 +39,7 @@ function readString(source: Source, start: number): [value: string, end: number]
 
 function readToken(source: Source, at: number, previous: Token | undefined): Token {
   const attempt = (kind: Token['kind'], pattern: RegExp): Token | undefined => {
-    const text = matchAt(pattern, source.text, at)
+    const text = matchAt(pattern, source.text, at)?.[0]
     return text === undefined ? undefined : { kind, text, at }
   }
   if (source.text.startsWith('/*', at)) throw source.mistake(at, 'this comment is never closed; end it with */')
@@ -63,7 +59,7 @@ export function tokenize(source: Source): Token[] {
   const tokens: Token[] = []
   let at = 0
   while (at < text.length) {
-    const blank = matchAt(BLANK, text, at)
+    const blank = matchAt(BLANK, text, at)?.[0]
     if (blank !== undefined) at += blank.length
     else if (text[at] === '"' || text[at] === "'") {
       const [value, end] = readString(source, at)

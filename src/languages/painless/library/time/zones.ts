@@ -6,7 +6,6 @@ import { asString } from '../../runtime/casts.js'
 import { JavaSet } from '../../runtime/collections.js'
 import { mapGet } from '../../runtime/maps.js'
 import { ValueObject } from '../../runtime/objects.js'
-import { show } from '../../runtime/text.js'
 import { aliases, instanceOf, type JavaClass, methods, statics } from '../declare.js'
 import { dateTimeError, inRange, type Temporal } from './temporal.js'
 
@@ -23,7 +22,7 @@ export class ZoneId extends ValueObject {
 }
 
 // biome-ignore format: a table
-const SHORT_IDS = {
+const SHORT_IDS: Readonly<Record<string, string>> = {
   ACT: 'Australia/Darwin', AET: 'Australia/Sydney', AGT: 'America/Argentina/Buenos_Aires', ART: 'Africa/Cairo',
   AST: 'America/Anchorage', BET: 'America/Sao_Paulo', BST: 'Asia/Dhaka', CAT: 'Africa/Harare', CNT: 'America/St_Johns',
   CST: 'America/Chicago', CTT: 'Asia/Shanghai', EAT: 'Africa/Addis_Ababa', ECT: 'Europe/Paris', EST: '-05:00',
@@ -32,10 +31,17 @@ const SHORT_IDS = {
   PRT: 'America/Puerto_Rico', PST: 'America/Los_Angeles', SST: 'Pacific/Guadalcanal', VST: 'Asia/Ho_Chi_Minh',
 }
 
+/** Whether the name is in the IANA database, unlike an offset or an abbreviation such as `PDT`. */
+function isRegion(id: string): boolean {
+  if (id === 'UTC' || id === 'GMT') return true
+  const zone = /^[A-Z]/.test(id) ? zoneOf(id) : undefined
+  return zone !== undefined && zone.fixedOffset === undefined
+}
+
 /** Scripts only ask it whether a name is known, and Intl lists just one of each zone's names. */
 class AvailableZones extends JavaSet {
   override has(id: Value): boolean {
-    return typeof id === 'string' && /^(?:\w+\/.+|UTC|GMT|[CEMW]ET)$/.test(id) && zoneOf(id) !== undefined
+    return typeof id === 'string' && isRegion(id)
   }
 
   override unorderedNames(): string[] {
@@ -51,6 +57,12 @@ function zoneNamed(id: string): ZoneId {
   const zone = zoneOf(id)
   if (zone === undefined) throw dateTimeError(`unknown time zone ${quoted(id)}`, 'ZoneRulesException')
   return new ZoneId(zone)
+}
+
+/** `TimeZone` knows the short ids, takes an offset only after `GMT`, and gives GMT for any other name. */
+function timeZoneNamed(id: string): ZoneId {
+  if (Object.hasOwn(SHORT_IDS, id)) return zoneNamed(SHORT_IDS[id]!)
+  return zoneNamed(isRegion(id) || (id.startsWith('GMT') && zoneOf(id) !== undefined) ? id : 'GMT')
 }
 
 export function offsetOf(seconds: number): ZoneId {
@@ -89,8 +101,7 @@ export function zoneClasses(): JavaClass[] {
       zone,
       'TimeZone',
       statics({
-        // Java gives GMT for a name that it does not know.
-        'getTimeZone(def):ZoneId': (id) => zoneNamed(zoneOf(show(id)) === undefined ? 'GMT' : show(id)),
+        'getTimeZone(def):ZoneId': (id) => (id instanceof ZoneId ? id : timeZoneNamed(asString(id))),
         'getDefault():ZoneId': () => zoneNamed('UTC'),
       }),
     ),
