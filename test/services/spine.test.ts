@@ -86,6 +86,55 @@ function behavesAsACluster(cluster) {
     expect(await cluster().hits(name)).toHaveLength(300)
   })
 
+  test.each([
+    [
+      'the cluster is at its limit of shards',
+      (name, isBroken) => [
+        `_index_template/${name}`,
+        { index_patterns: [name], template: { settings: { number_of_replicas: isBroken ? 100_000 : 0 } } },
+      ],
+    ],
+    [
+      'its default or final pipeline does not exist',
+      (name, isBroken) =>
+        isBroken ? [name, { settings: { final_pipeline: name } }] : [`${name}/_settings`, { final_pipeline: null }],
+    ],
+  ])('the source is paused while %s', async (problem, setting) => {
+    const name = cluster().name()
+    await cluster().ask('PUT', ...setting(name, true))
+    const run = cluster().send(name, numbered(10), { retry: { max_backoff: 50 } })
+    await until(() => run.source.ledger.retries > 50 || run.letters.length > 0)
+    expect(run.logged()).toContain(problem)
+    await cluster().ask('PUT', ...setting(name, false))
+    expect((await run.done).totals).toMatchObject({ delivered: 10, quarantined: 0 })
+  })
+
+  test("a record that quotes one of the engine's errors is only a bad record", async () => {
+    const name = cluster().name()
+    await cluster().ask('PUT', name, { mappings: { properties: { a: { type: 'long' } } } })
+    const quotes = [
+      'only write ops with an op_type of create are allowed in data streams',
+      'no write index is defined for alias [a]',
+    ]
+    const docs = numbered(5, (n) => (n < 2 ? { a: quotes[n] } : { id: 'updated' }))
+    const { letters } = await cluster().send(name, docs, {
+      source: { id_field: 'id' },
+      batch_records: 1,
+      concurrency: 1,
+    }).done
+    expect(fates(letters)).toEqual([0, 1].map((n) => [n, 'REJECTED', expect.stringMatching(/Parsing/)]))
+    expect(await cluster().hits(name)).toMatchObject([{ _source: { n: 4 } }])
+  })
+
+  test('dynamic templates that say nothing are left out, and so are those of a delete', async () => {
+    const step = (record) => {
+      record.metadata = { _dynamic_templates: record.doc.n === 0 ? {} : { a: 'b' } }
+      if (record.doc.n === 1) Object.assign(record, { action: 'delete', id: 'gone' })
+    }
+    const { totals } = await cluster().send(cluster().name(), numbered(2), { step }).done
+    expect(totals).toMatchObject({ delivered: 2, quarantined: 0 })
+  })
+
   test('routing is sent, and a record that lacks it where it is required is quarantined', async () => {
     const name = cluster().name()
     await cluster().ask('PUT', name, { mappings: { _routing: { required: true } } })
@@ -116,7 +165,7 @@ function behavesAsACluster(cluster) {
   test('a record that fails the whole request is found, and one with a bad index name is too', async () => {
     const name = cluster().name()
     const step = (record) => {
-      if (record.doc.n === 20) record.metadata = { _if_seq_no: 1 }
+      if (record.doc.n === 20) record.metadata = { _if_seq_no: 1, _if_primary_term: 0 }
     }
     const { letters, totals } = await cluster().send(
       name,
@@ -184,6 +233,24 @@ describe('OpenSearch', () => {
     ])
   })
 
+  test('an append-only index gets create, and a redelivery adds nothing', async () => {
+    const name = opensearch().name()
+    await opensearch().ask('PUT', name, { settings: { 'index.append_only.enabled': true } })
+    for (const _delivery of [1, 2])
+      expect((await opensearch().send(name, numbered(10)).done).totals).toMatchObject({ delivered: 10, quarantined: 0 })
+    expect(await opensearch().hits(name)).toHaveLength(10)
+  })
+
+  test("a bulk client's pipeline of _none turns the index's default pipeline off", async () => {
+    const name = opensearch().name()
+    await opensearch().ask('PUT', `_ingest/pipeline/${name}`, { processors: [{ set: { field: 'ran', value: true } }] })
+    await opensearch().ask('PUT', name, { settings: { default_pipeline: name } })
+    const evidence = (n) => ({ requested: { pipeline: n === 0 ? '_none' : undefined } })
+    await opensearch().send(name, numbered(2), { source: { evidence } }).done
+    const sources = (await opensearch().hits(name)).map(({ _source }) => _source)
+    expect(sources.sort((a, b) => a.n - b.n)).toEqual([{ n: 0 }, { n: 1, ran: true }])
+  })
+
   test.runIf(existsSync('/var/log/dpkg.log'))("each line of the package manager's log is accounted for", async () => {
     const name = opensearch().name()
     const lines = readFileSync('/var/log/dpkg.log', 'utf8').split('\n').filter(Boolean).slice(0, 9000)
@@ -226,6 +293,22 @@ describe('Elasticsearch', () => {
     const docs = numbered(10, (n) => ({ text: 'x '.repeat(n === 4 ? 3_000_000 : 1) }))
     const { letters, totals } = await cluster().send(cluster().name(), docs).done
     expect([fates(letters), totals.delivered]).toEqual([[[4, 'REJECTED', 'TooLarge']], 9])
+  })
+
+  test('a time series is left to make its own ids, and a second document for one moment is quarantined', async () => {
+    const name = cluster().name()
+    const template = {
+      settings: { 'index.mode': 'time_series', 'index.routing_path': ['host'] },
+      mappings: {
+        properties: { '@timestamp': { type: 'date' }, host: { type: 'keyword', time_series_dimension: true } },
+      },
+    }
+    await cluster().ask('PUT', name, template)
+    const docs = numbered(101, (n) => ({ '@timestamp': '2026-09-11T08:00:00Z', host: `host-${n % 100}` }))
+    const run = cluster().send(name, docs, { action: 'create', batch_records: 10, concurrency: 1 })
+    const { letters, totals } = await run.done
+    expect([fates(letters), totals.delivered]).toEqual([[[100, 'REJECTED', 'VersionConflictEngine']], 100])
+    expect(await cluster().hits(name)).toHaveLength(100)
   })
 
   test('a wrong password or API key stops the run', async () => {

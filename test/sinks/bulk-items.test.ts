@@ -43,6 +43,29 @@ test('after a delete, which has one line, the dead letter holds the record that 
   expect(totals.delivered).toBe(2)
 })
 
+test('a delete with no id is quarantined, and is not sent under its derived one', async () => {
+  const cluster = await fakeCluster()
+  const evidence = (n) => (n === 1 ? { requested: { action: 'delete' } } : {})
+  const { letters } = await index(cluster, numbered(3), { source: { evidence } }).done
+  expect(sentNumbers(cluster)).toEqual([[0, 2]])
+  expect(fates(letters)).toEqual([[1, 'REJECTED', 'InvalidId']])
+})
+
+test.each([
+  [{ _if_seq_no: 1 }, 'index'],
+  [{ _if_primary_term: 1 }, 'index'],
+  [{ _if_seq_no: 1, _if_primary_term: 1 }, 'create'],
+  [{ _if_seq_no: 1, _if_primary_term: 1, _version: 1, _version_type: 'external' }, 'index'],
+  [{ _version: 1 }, 'index'],
+  [{ _version: 1, _version_type: 'external' }, 'create'],
+])('%j on %s would fail its whole request, and is never sent', async (metadata, action) => {
+  const cluster = await fakeCluster()
+  const evidence = (n) => (n === 1 ? { requested: { action, metadata } } : {})
+  const { letters } = await index(cluster, numbered(3), { source: { evidence } }).done
+  expect(sentNumbers(cluster)).toEqual([[0, 2]])
+  expect(fates(letters)).toEqual([[1, 'REJECTED', 'InvalidVersion']])
+})
+
 test('what could harm the request or the cluster is never sent', async () => {
   const cluster = await fakeCluster()
   const docs = [
@@ -104,7 +127,9 @@ test.each([
   BUSY,
   NO_SHARD,
   refusal(400, 'index_closed_exception'),
+  refusal(403, 'index_create_block_exception'),
   refusal(404, 'index_not_found_exception'),
+  refusal(404, 'illegal_index_shard_state_exception'),
   refusal(500, 'exception'),
 ])('an index that answers only %j pauses the source, says why, and resumes', async ({ status, error }) => {
   const down = refusal(status, error.type, 'because of hunter2')
@@ -189,6 +214,24 @@ test('a conflict is a success only for a derived id, or for a create of ours tha
     [0, 'REJECTED', 'VersionConflictEngine'],
   ])
   expect(cluster.writes).toHaveLength(2)
+})
+
+test('after a lost answer, a conflict with the very version that was sent is a success', async () => {
+  const conflict = (held) =>
+    refusal(
+      409,
+      'version_conflict_engine_exception',
+      `[a]: version conflict, current version [${held}] is higher or equal to the one provided [5]`,
+    )
+  const cluster = await fakeCluster({
+    onRequest: ({ number }) => (number === 1 ? (response) => response.destroy() : undefined),
+    onItem: ({ doc }) => conflict([5, 55][doc.n]),
+  })
+  const evidence = (n) => ({ requested: { id: `id-${n}`, metadata: { _version: 5, _version_type: 'external' } } })
+  const quarantined = async () =>
+    fates((await index(cluster, numbered(2), { source: { evidence } }).done).letters).map(([n]) => n)
+  expect(await quarantined()).toEqual([1])
+  expect(await quarantined()).toEqual([0, 1])
 })
 
 test('a security refusal stops the run on the configured index, and quarantines a record that chose its own', async () => {

@@ -15,7 +15,7 @@ export function planForDataStream(writes: readonly Write[], encoder: Encoder): P
   if (byTarget.size === 1) {
     const refused = writes.filter(({ record }) => record.action === 'index')
     if (refused.length === 0) return undefined
-    for (const write of refused) encoder.switchToCreate(write)
+    for (const write of refused) encoder.comply(write, 'needs-create')
   }
   return { pieces: [...byTarget.values()], goFirst: true, pause: 0, isOutage: false }
 }

@@ -229,7 +229,6 @@ export class Dispatcher {
   }
 
   private read(request: BulkRequest, response: ClusterResponse): void {
-    const { health } = this.ledger!
     const items =
       !request.holdsRescued && acceptsAll(response, request.records.length)
         ? undefined
@@ -238,27 +237,34 @@ export class Dispatcher {
       this.failed(request, items)
       return
     }
-    const wasDown = health.outages.has(SERVER) || health.outages.has(INDEX)
     this.bisection.succeeded(request)
     this.pausedUntil = 0
-    health.up(SERVER)
     const outage =
       items === undefined
         ? this.settlement.acceptAll(request)
         : this.settlement.settle(request, items, this.outlook === 'ever')
+    this.reportHealth(request, outage)
+    this.recycle(request.out)
+  }
+
+  /** The server has answered. `outage` says why an index took none of its records, if that is so. */
+  private reportHealth(request: BulkRequest, outage: string | undefined): void {
+    const { health } = this.ledger!
+    const wasDown = health.outages.has(SERVER) || health.outages.has(INDEX)
+    health.up(SERVER)
     const othersAreOut = this.retriesInFlight > (request.isRetry ? request.records.length : 0)
     if (outage && (request.isRetry || this.retries.isFull)) health.down(INDEX, outage, INDEX_EFFECT)
     else if (wasDown && !outage && !this.retries.hasBlockedTarget(othersAreOut)) {
       health.up(INDEX)
       this.retries.hurry()
     }
-    if (
-      this.spareWriters.length <= this.options.concurrency &&
-      request.out.bytes.length <= 4 * this.options.batch_size
-    ) {
-      request.out.length = 0
-      this.spareWriters.push(request.out)
-    }
+  }
+
+  /** Keeps a buffer for a later request, unless one huge record has grown it. */
+  private recycle(out: ByteWriter): void {
+    if (this.spareWriters.length > this.options.concurrency || out.bytes.length > 4 * this.options.batch_size) return
+    out.length = 0
+    this.spareWriters.push(out)
   }
 
   private failed(request: BulkRequest, failure: RequestFailure): void {
@@ -271,7 +277,7 @@ export class Dispatcher {
     if (!failure.neverLanded) for (const write of all) write.mayHaveLanded = true
     const writes = this.ordering.firstOfEach(all)
     const plan =
-      (needsCreate(failure.detail) ? planForDataStream(writes, this.encoder) : undefined) ??
+      (needsCreate(failure.reason ?? '') ? planForDataStream(writes, this.encoder) : undefined) ??
       this.bisection.failed(request, writes, failure, this.outlook)
     const pieces = plan.pieces.map((piece) =>
       Object.assign(requestOf(piece), { failures: request.failures, isPiece: true }),

@@ -6,10 +6,12 @@ import type { BulkAction } from '../../record/origin.js'
 import { type IngestRecord, NO_DOCUMENT } from '../../record/record.js'
 import { type Fields, isFields, textOf, type Value } from '../../record/value.js'
 import { memoize } from '../../support/memoize.js'
-import type { Write } from './request.js'
+import { targetOf, type Write } from './request.js'
+import type { Demand } from './verdict.js'
 
 const MAX_ID_BYTES = 512
-const VERSION_TYPES = ['internal', 'external', 'external_gt', 'external_gte']
+const MAX_DEMANDING_TARGETS = 10_000
+const EXTERNAL_TYPES = ['external', 'external_gt', 'external_gte']
 const END_OF_ACTION = new Packed('}}\n')
 const ROUTING = new Packed(',"routing":')
 
@@ -41,6 +43,11 @@ function writeId(out: ByteWriter, { id, receipt: { origin }, slot }: IngestRecor
   }
 }
 
+/** Whether to keep the index's default pipeline from running: ours has run instead, or a bulk client asked for none. */
+function skipsPipeline({ pipeline, receipt, slot }: IngestRecord): boolean {
+  return pipeline !== undefined || receipt.origin.requested?.(slot)?.pipeline === '_none'
+}
+
 /** The rarer keys of an action line. A bad value in any of them would fail the whole request. */
 function actionKeys(metadata: Fields, action: BulkAction): Fields | Failure {
   const keys: Fields = {}
@@ -54,20 +61,28 @@ function actionKeys(metadata: Fields, action: BulkAction): Fields | Failure {
   }
   keys.version_type = asName(metadata._version_type)
   const isExternal = keys.version_type !== undefined && keys.version_type !== 'internal'
-  if (isExternal && !VERSION_TYPES.includes(keys.version_type as string))
+  if (isExternal && !EXTERNAL_TYPES.includes(keys.version_type as string))
     return rejected('InvalidVersion', '_version_type is not a known type')
   if (isExternal !== (keys.version !== undefined))
     return rejected('InvalidVersion', '_version and an external _version_type go together')
   if (isExternal && action === 'create') return rejected('InvalidVersion', 'a create takes no external version')
-  if (isFields(metadata._dynamic_templates)) keys.dynamic_templates = metadata._dynamic_templates
+  const isConditional = keys.if_seq_no !== undefined
+  if (isConditional !== (keys.if_primary_term !== undefined))
+    return rejected('InvalidVersion', '_if_seq_no and _if_primary_term go together')
+  if (isConditional && (isExternal || action === 'create'))
+    return rejected('InvalidVersion', 'a create or an external version takes no _if_seq_no')
+  // OpenSearch has no such key, so it is sent only where it says something.
+  const templates = metadata._dynamic_templates
+  if (action !== 'delete' && isFields(templates) && Object.values(templates).some((name) => name !== undefined))
+    keys.dynamic_templates = templates
   return keys
 }
 
 /** Writes records as bulk lines, and refuses each one that could fail the request around it. */
 export class Encoder {
-  private readonly dataStreams = new Set<string>()
+  private readonly demands = new Map<string, Set<Demand>>()
   private readonly packed = memoize((text: string) => new Packed(text))
-  private last = { index: '', action: '', ranPipeline: false, opening: new Packed('') }
+  private last = { index: '', action: '', noPipeline: false, opening: new Packed('') }
 
   constructor(
     private readonly index: string,
@@ -89,13 +104,25 @@ export class Encoder {
     return undefined
   }
 
-  /** A data stream takes only `create`. This write becomes one, and so do later ones to the same target. */
-  switchToCreate(write: Write): void {
+  /** Changes a write, and later ones to its index, to what that index demands. `false` means that it was so already. */
+  comply(write: Write, demand: Demand): boolean {
     const { record, bytes } = write
-    if (this.dataStreams.size > 10_000) this.dataStreams.clear()
-    this.dataStreams.add(record.index as string)
-    record.action = 'create'
-    write.bytes = Buffer.concat([Buffer.from('{"create"'), bytes.subarray('{"index"'.length)])
+    const [old, text] =
+      demand === 'needs-create'
+        ? ['{"index"', '{"create"']
+        : [`"_id":"${record.receipt.origin.derivedId(record.slot)}"`, '"_id":null']
+    const at = bytes.subarray(0, bytes.indexOf(0x0a)).indexOf(old)
+    if (at === -1) return false
+    write.bytes = Buffer.concat([bytes.subarray(0, at), Buffer.from(text), bytes.subarray(at + old.length)])
+    if (demand === 'needs-create') record.action = 'create'
+    if (this.demands.size > MAX_DEMANDING_TARGETS) this.demands.clear()
+    this.demands.set(targetOf(record), (this.demands.get(targetOf(record)) ?? new Set<Demand>()).add(demand))
+    return true
+  }
+
+  /** Whether the record is written under its derived id, which no other record has. */
+  usesDerivedId(record: IngestRecord): boolean {
+    return record.id === undefined && !this.demands.get(targetOf(record))?.has('needs-no-id')
   }
 
   private writeAction(out: ByteWriter, record: IngestRecord): Failure | undefined {
@@ -111,10 +138,11 @@ export class Encoder {
     record.index = index
     record.routing = routing
     record.action ??= this.action
-    if (this.dataStreams.size > 0 && record.action === 'index' && this.dataStreams.has(index as string))
-      record.action = 'create'
-    out.packed(this.opening(index as string, record.action, record.pipeline !== undefined))
-    writeId(out, record)
+    const demands = this.demands.size === 0 ? undefined : this.demands.get(index as string)
+    if (demands?.has('needs-create') && record.action === 'index') record.action = 'create'
+    out.packed(this.opening(index as string, record.action, skipsPipeline(record)))
+    if (demands?.has('needs-no-id') && id === undefined) out.ascii('null')
+    else writeId(out, record)
     if (routing !== undefined) {
       out.packed(ROUTING)
       out.string(routing as string)
@@ -136,13 +164,12 @@ export class Encoder {
     return undefined
   }
 
-  private opening(index: string, action: BulkAction, ranPipeline: boolean): Packed {
+  private opening(index: string, action: BulkAction, noPipeline: boolean): Packed {
     const { last } = this
-    if (index === last.index && action === last.action && ranPipeline === last.ranPipeline) return last.opening
-    // `_none` keeps the index's default pipeline from running on a document that ours has already changed.
-    const pipeline = ranPipeline && action !== 'delete' ? '"pipeline":"_none",' : ''
+    if (index === last.index && action === last.action && noPipeline === last.noPipeline) return last.opening
+    const pipeline = noPipeline && action !== 'delete' ? '"pipeline":"_none",' : ''
     const opening = this.packed(`{"${action}":{"_index":${JSON.stringify(index)},${pipeline}"_id":`)
-    this.last = { index, action, ranPipeline, opening }
+    this.last = { index, action, noPipeline, opening }
     return opening
   }
 }

@@ -14,7 +14,7 @@ const MAX_RUN = 1000
 const CAUTION_MILLIS = 60_000
 
 /** A plain write replaces the whole document whatever was there, so a later one makes an earlier one moot. */
-export function isPlain(record: IngestRecord): boolean {
+function isPlain(record: IngestRecord): boolean {
   return (
     record.action !== 'create' &&
     record.metadata === undefined &&

@@ -21,6 +21,7 @@ export interface RequestFailure {
   /** 0 where no answer came, or the answer could not be read. */
   readonly status: number
   readonly type?: string
+  readonly reason?: string
   /** For the log. It never quotes the server's text, which may quote a record. */
   readonly summary: string
   /** For a dead letter. */
@@ -90,14 +91,15 @@ export function readResponse({ status, body }: ClusterResponse, count: number): 
   if (status < 200 || status >= 300) {
     const type = typeOf(parsed?.error)
     const summary = `the server answered ${status}${type ? ` ${type}` : ''}${WRONG_PLACE.has(status) ? ' (check sink.url)' : ''}`
-    const detail = type === undefined ? summary : `${summary}: ${reasonOf(parsed?.error)}`
+    const reason = reasonOf(parsed?.error)
     // A web page with 403 is a firewall's, which may have objected to one record's text.
-    const security = status === 403 && type === undefined && !body.trimStart().startsWith('<')
+    const isSecurity = status === 403 && type === undefined && !body.trimStart().startsWith('<')
     return {
       status,
-      type: security ? 'security_exception' : type,
+      type: isSecurity ? 'security_exception' : type,
+      reason,
       summary,
-      detail,
+      detail: type === undefined ? summary : `${summary}: ${reason}`,
       neverLanded: status < 500,
       isBlameless: WRONG_PLACE.has(status),
     }

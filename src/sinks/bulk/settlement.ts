@@ -7,7 +7,12 @@ import type { Ordering } from './ordering.js'
 import { type BulkRequest, targetOf, type Write } from './request.js'
 import { type ItemResult, reasonOf, typeOf } from './response.js'
 import type { RetryBuffer } from './retry-buffer.js'
-import { codeFor, namesIndex, type Verdict, verdictOf } from './verdict.js'
+import { codeFor, holdsSameVersion, namesIndex, setupProblem, type Verdict, verdictOf } from './verdict.js'
+
+interface Refusal {
+  readonly item: ItemResult
+  readonly verdict: Verdict
+}
 
 export function sinkFailure(failureClass: FailureClass, code: string, message: string): Failure {
   const failure = new Failure(failureClass, code, message)
@@ -24,7 +29,7 @@ function itemFailure(failureClass: FailureClass, { status, error }: ItemResult):
 function copyOf(record: IngestRecord, item: ItemResult): Copy {
   return {
     index: item._index ?? targetOf(record),
-    id: (record.id as string | undefined) ?? record.receipt.origin.derivedId(record.slot),
+    id: item._id ?? (record.id as string | undefined) ?? record.receipt.origin.derivedId(record.slot),
     routing: record.routing as string | undefined,
     seqNo: item._seq_no,
     primaryTerm: item._primary_term,
@@ -59,23 +64,25 @@ export class Settlement {
   settle(request: BulkRequest, items: readonly ItemResult[], isLast: boolean): string | undefined {
     const { records } = request
     const verdicts = items.map((item, i) =>
-      verdictOf(item, records[i]!, this.configuredIndex, request.mayHaveLanded(i)),
+      item.status === 409 && this.conflictsWithItself(item, records[i]!, request.mayHaveLanded(i))
+        ? 'accepted'
+        : verdictOf(item, records[i]!, this.configuredIndex),
     )
     if (verdicts.some((verdict) => verdict !== 'accepted')) this.supersede(records, verdicts)
-    const failed = new Map<Write, number>()
+    const failed = new Map<Write, Refusal>()
     verdicts.forEach((verdict, i) => {
       const record = records[i]!
       if (verdict === 'accepted') this.accept(record, items[i]!, request.number)
       else if (verdict === 'rejected') this.quarantine(record, itemFailure('REJECTED', items[i]!))
-      else if (verdict !== 'auth') failed.set(request.writeAt(i), i)
+      else if (verdict !== 'auth') failed.set(request.writeAt(i), { item: items[i]!, verdict })
     })
-    const refusal = items[verdicts.indexOf('auth')]
-    if (refusal !== undefined) {
+    const denial = items[verdicts.indexOf('auth')]
+    if (denial !== undefined) {
       throw new AuthError(
-        `the cluster refused writes to ${this.configuredIndex} (${refusal.status}); check the credentials and their roles`,
+        `the cluster refused writes to ${this.configuredIndex} (${denial.status}); check the credentials and their roles`,
       )
     }
-    return failed.size === 0 ? undefined : this.retry(request, failed, items, verdicts, isLast)
+    return failed.size === 0 ? undefined : this.retry(request.number, failed, isLast)
   }
 
   quarantine(record: IngestRecord, failure: Failure): void {
@@ -86,6 +93,12 @@ export class Settlement {
   release(record: IngestRecord): void {
     const next = this.ordering.release(record)
     if (next !== undefined) this.send(next)
+  }
+
+  /** Whether what holds the id is an earlier delivery of the same record. */
+  private conflictsWithItself(item: ItemResult, record: IngestRecord, mayHaveLanded: boolean): boolean {
+    if (record.action === 'create') return mayHaveLanded || this.encoder.usesDerivedId(record)
+    return mayHaveLanded && holdsSameVersion(item)
   }
 
   private accept(record: IngestRecord, item: ItemResult, request: number): void {
@@ -109,26 +122,21 @@ export class Settlement {
     }
   }
 
-  private retry(
-    request: BulkRequest,
-    failed: Map<Write, number>,
-    items: readonly ItemResult[],
-    verdicts: Verdict[],
-    isLast: boolean,
-  ): string | undefined {
+  private retry(request: number, failed: Map<Write, Refusal>, isLast: boolean): string | undefined {
     const { retries } = this
-    const writes = this.ordering.firstOfEach([...failed.keys()]).filter((write) => {
-      if (verdicts[failed.get(write)!] !== 'needs-create') return true
-      this.encoder.switchToCreate(write)
-      this.send([write])
-      return false
-    })
-    for (const write of writes) retries.targets.of(write).refused(write, request.number)
+    const writes: Write[] = []
+    for (const write of this.ordering.firstOfEach([...failed.keys()])) {
+      const { verdict } = failed.get(write)!
+      const isDemand = verdict === 'needs-create' || verdict === 'needs-no-id'
+      if (isDemand && this.encoder.comply(write, verdict)) this.send([write])
+      else writes.push(write)
+    }
+    for (const write of writes) retries.targets.of(write).refused(write, request)
     const jitter = Math.random()
     let outage: string | undefined
     for (const write of writes) {
       const { record } = write
-      const item = items[failed.get(write)!]!
+      const { item, verdict } = failed.get(write)!
       const target = retries.targets.of(write)
       const isUp =
         target.downSince === undefined ? target.hasPassed(write) : isLast && target.hasLoneFailure && !namesIndex(item)
@@ -137,18 +145,17 @@ export class Settlement {
       write.isSuspect = false
       // A shard that timed out may have applied the write all the same.
       if (item.status >= 500) write.mayHaveLanded = true
-      if (
-        retries.exhausts(write, isToBlame, verdicts[failed.get(write)!] === 'unavailable') ||
-        retries.overflows(write)
-      ) {
+      if (retries.exhausts(write, isToBlame, verdict === 'unavailable') || retries.overflows(write))
         this.quarantine(record, itemFailure('TRANSIENT', item))
-      } else retries.park(write, jitter)
-      if (target.downSince !== undefined && !isToBlame) {
-        const name =
-          record.index === this.configuredIndex ? `index ${this.configuredIndex}` : 'an index that records chose'
-        outage ??= `${name} accepts nothing (${item.status} ${typeOf(item.error) ?? 'error'})`
-      }
+      else retries.park(write, jitter)
+      if (target.downSince !== undefined && !isToBlame) outage ??= this.describeOutage(record, item)
     }
     return outage
+  }
+
+  /** It reaches the log, so it holds neither the server's words nor an index name that came from a record. */
+  private describeOutage({ index }: IngestRecord, item: ItemResult): string {
+    const name = index === this.configuredIndex ? `index ${this.configuredIndex}` : 'an index that records chose'
+    return `${name} accepts nothing (${setupProblem(item) ?? `${item.status} ${typeOf(item.error) ?? 'error'}`})`
   }
 }

@@ -2,63 +2,84 @@ import type { IngestRecord } from '../../record/record.js'
 import { type ItemResult, type RequestFailure, reasonOf, typeOf } from './response.js'
 
 /**
+ * What an index can ask of each write to it.
+ * - `needs-create`: it is a data stream, or is append-only.
+ * - `needs-no-id`: it is a time series, and makes each id from the document's dimensions and timestamp.
+ */
+export type Demand = 'needs-create' | 'needs-no-id'
+
+/**
  * - `accepted`: it is in the index.
  * - `rejected`: the error identifies the record.
  * - `unavailable`: a capacity, shard or block error, which spends no attempts during the grace.
  * - `transient`: any other server error.
- * - `needs-create`: the target is a data stream.
  */
-export type Verdict = 'accepted' | 'rejected' | 'unavailable' | 'transient' | 'needs-create' | 'auth'
+export type Verdict = 'accepted' | 'rejected' | 'unavailable' | 'transient' | 'auth' | Demand
 
+const BLOCK_TYPES = new Set(['cluster_block_exception', 'index_create_block_exception', 'index_closed_exception'])
+
+/** The status does not tell: a block can be a 403, a closed index is a 400, and a shard on the move is a 404. */
 const UNAVAILABLE_TYPES = new Set([
-  'cluster_block_exception',
-  'index_closed_exception',
+  ...BLOCK_TYPES,
   'unavailable_shards_exception',
   'no_shard_available_action_exception',
+  'shard_not_found_exception',
+  'illegal_index_shard_state_exception',
+  'index_shard_closed_exception',
   'node_not_connected_exception',
   'node_closed_exception',
   'process_cluster_event_timeout_exception',
 ])
 
-/** Errors about the index itself. They are a record's fault only where the record chose the index. */
-const INDEX_TYPES = new Set(['index_not_found_exception', 'invalid_index_name_exception'])
-const CLUSTER_IS_FULL = /this action would add \[\d+\] (total )?shards|no write index is defined for alias/
+/** Errors about the index's name. They are a record's fault only where the record chose the index. */
+const NAME_TYPES = new Set(['index_not_found_exception', 'invalid_index_name_exception'])
+
+// These errors have no type of their own. Each pattern is anchored, because another error can quote a record.
+const SETUP_PROBLEMS: readonly [reason: RegExp, problem: string][] = [
+  [/^Validation Failed: \d+: this action would add \[\d+\] /, 'the cluster is at its limit of shards'],
+  [/^no write index is defined for alias /, 'the alias has no write index'],
+  [/^pipeline with id \[[^\]]*\] does not exist/, 'its default or final pipeline does not exist'],
+]
+const IS_DATA_STREAM = /^only write ops with an op_type of create are allowed in data streams/
+const IS_APPEND_ONLY = /^Validation Failed: \d+: Operation \[INDEX\] is not allowed with a custom document id /
+const IS_TIME_SERIES = /^(?:\[\d+:\d+\] )?failed to parse: _id must be unset or set to /
+const SAME_VERSION = /current version \[(\d+)\] is higher or equal to the one provided \[\1\]$/
+
+/** What is wrong with how the index is set up, in words of our own that are safe to log. */
+export function setupProblem({ error }: ItemResult): string | undefined {
+  const reason = reasonOf(error)
+  return SETUP_PROBLEMS.find(([pattern]) => pattern.test(reason))?.[1]
+}
 
 /** Whether the error says that the index takes no writes, from anyone. */
-export function namesIndex({ error }: ItemResult): boolean {
-  const type = typeOf(error) ?? ''
-  return type === 'cluster_block_exception' || type === 'index_closed_exception' || INDEX_TYPES.has(type)
+export function namesIndex(item: ItemResult): boolean {
+  const type = typeOf(item.error) ?? ''
+  return BLOCK_TYPES.has(type) || NAME_TYPES.has(type) || setupProblem(item) !== undefined
 }
 
 export function needsCreate(reason: string): boolean {
-  return reason.includes('op_type of create are allowed in data streams')
+  return IS_DATA_STREAM.test(reason) || IS_APPEND_ONLY.test(reason)
 }
 
-export function verdictOf(
-  item: ItemResult,
-  record: IngestRecord,
-  configuredIndex: string,
-  mayHaveLanded: boolean,
-): Verdict {
+/** Whether a conflict is with a document of the very external version that was sent. */
+export function holdsSameVersion({ error }: ItemResult): boolean {
+  return SAME_VERSION.test(reasonOf(error))
+}
+
+export function verdictOf(item: ItemResult, record: IngestRecord, configuredIndex: string): Verdict {
   const { status, error } = item
   if (status < 300) return item.failure_store === 'used' ? 'rejected' : 'accepted'
-  if (
-    status === 404 &&
-    record.action === 'delete' &&
-    (error === undefined || typeOf(error) === 'index_not_found_exception')
-  )
-    return 'accepted'
-  // No other record has a derived id, so what holds it is an earlier delivery of this one.
-  if (status === 409)
-    return record.action === 'create' && (mayHaveLanded || record.id === undefined) ? 'accepted' : 'rejected'
   const type = typeOf(error) ?? ''
-  const reason = reasonOf(error)
-  const isConfigured = record.index === configuredIndex
-  if (status === 429 || status === 503 || UNAVAILABLE_TYPES.has(type) || CLUSTER_IS_FULL.test(reason))
+  const isAlreadyGone = status === 404 && (error === undefined || type === 'index_not_found_exception')
+  if (record.action === 'delete' && isAlreadyGone) return 'accepted'
+  if (status === 429 || status === 503 || UNAVAILABLE_TYPES.has(type) || setupProblem(item) !== undefined)
     return 'unavailable'
+  const isConfigured = record.index === configuredIndex
   if (status === 401 || (status === 403 && isConfigured)) return 'auth'
-  if (INDEX_TYPES.has(type) && isConfigured) return 'unavailable'
+  if (NAME_TYPES.has(type) && isConfigured) return 'unavailable'
+  const reason = reasonOf(error)
   if (record.action === 'index' && needsCreate(reason)) return 'needs-create'
+  if (record.id === undefined && IS_TIME_SERIES.test(reason)) return 'needs-no-id'
   return status >= 500 || status === 408 ? 'transient' : 'rejected'
 }
 
