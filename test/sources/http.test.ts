@@ -124,6 +124,21 @@ describe('items', () => {
     ])
   })
 
+  test('become creates with op_type, as on a cluster', async () => {
+    const { post, written } = await start()
+    await post(
+      lines(
+        { index: { op_type: 'create' } },
+        {},
+        { index: { op_type: 'index' } },
+        {},
+        { create: { op_type: 'index' } },
+        {},
+      ),
+    )
+    expect(written.map(({ action }) => action)).toEqual(['create', 'index', 'create'])
+  })
+
   test('that are quarantined or dropped are no errors', async () => {
     const { post, letters } = await start({}, { id_field: 'key' })
     const traceparent = `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01`
@@ -312,6 +327,8 @@ describe('the official client', () => {
     expect((await client.cluster.health()).status).toBe('green')
     expect(await client.ingest.getPipeline({ id: 'moved' })).toEqual({ moved: FILES['named/moved.json'] })
     expect(await client.indices.existsIndexTemplate({ name: 'filebeat' })).toBe(true)
+    expect(await client.indices.exists({ index: 'ecs-logstash' })).toBe(true)
+    expect(await client.cat.templates({ name: 'filebeat-7.17.0' })).toEqual([{ name: 'filebeat-7.17.0' }])
     expect(log.lines.at(-1).message).toContain('install them on the cluster')
     await expect(client.ingest.putPipeline({ id: 'x', processors: [] })).rejects.toThrow('pipelines come from files')
     await expect(client.indices.putIndexTemplate({ name: 'x' })).rejects.toThrow('send this request to the cluster')

@@ -40,7 +40,9 @@ function readParameters(parameters: Fields, requested: Requested): string | unde
     const value = parameters[key] ?? null
     const name = NAMES.get(key)
     if (value === null || IGNORED.has(key)) continue
-    if (name === undefined) {
+    if (key === 'op_type') {
+      if (value === 'create' && requested.action === 'index') requested.action = 'create'
+    } else if (name === undefined) {
       const metadata = METADATA.exec(key)?.[1]
       if (metadata === undefined) return `the action has an unknown parameter ${quoted(key)}`
       requested.metadata = { ...requested.metadata, [`_${metadata}`]: value }

@@ -21,6 +21,13 @@ export function handshakes(version: string): ReadonlyMap<string, object> {
   ])
 }
 
-/** Templates, lifecycle policies, aliases and data streams, which a shipper installs unless it finds them. */
-export const CLUSTER_SETUP =
-  /^(?:_template|_index_template|_component_template|_ilm\/policy|_alias|_data_stream)\/[^/]+$/
+const SETUP =
+  /^(?:_template|_index_template|_component_template|_cat\/templates|_ilm\/policy|_alias|_data_stream)\/([^/]+)$/
+/** Logstash asks for its rollover alias as it would for an index. */
+const INDEX = /^([^/_][^/]*)$/
+
+/** The name of the template, lifecycle policy, alias or data stream that a shipper is looking for, to install it if need be. */
+export function setupAskedFor(method: string | undefined, path: string): string | undefined {
+  if (method !== 'GET' && method !== 'HEAD') return undefined
+  return (SETUP.exec(path) ?? (method === 'HEAD' ? INDEX.exec(path) : null))?.[1]
+}

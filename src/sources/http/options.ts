@@ -22,5 +22,3 @@ export const httpSourceOptions = z.strictObject({
     .default('8.19.0')
     .describe('The Elasticsearch version that shippers are told, which some check against their own.'),
 })
-
-export type HttpSourceSettings = z.output<typeof httpSourceOptions>

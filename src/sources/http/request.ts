@@ -17,7 +17,7 @@ export class RequestPart implements Origin {
   records: readonly IngestRecord[] | undefined = undefined
 
   constructor(
-    private readonly request: BulkRequest,
+    private readonly request: ReceivedRequest,
     readonly items: readonly number[],
   ) {
     this.size = items.length
@@ -53,7 +53,7 @@ export class RequestPart implements Origin {
 }
 
 /** One `_bulk` request, from when its body has been read until it is answered. */
-export class BulkRequest {
+export class ReceivedRequest {
   readonly receivedAt = Date.now()
   readonly idPrefix: string
   readonly answer: BulkAnswer

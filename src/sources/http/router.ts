@@ -1,10 +1,10 @@
 import { HttpError, sendJson } from '../../listener/http.js'
 import type { Exchange } from '../../listener/listener.js'
 import type { Logger } from '../../support/log.js'
-import { CLUSTER_SETUP, handshakes } from './handshake.js'
+import { handshakes, setupAskedFor } from './handshake.js'
 import type { PipelineApi } from './pipelines.js'
 
-export interface Endpoints {
+interface Endpoints {
   bulk(exchange: Exchange, index: string | undefined): Promise<void>
   pipelines: PipelineApi
   version: string
@@ -42,14 +42,16 @@ export function router({ bulk, pipelines, version, log }: Endpoints): (exchange:
     const pipelinePath = PIPELINE.exec(path)
     if (isRead && pipelinePath !== null) return pipelines.show(exchange, nameIn(pipelinePath))
     if (isRead && answers.has(path)) return sendJson(response, 200, answers.get(path))
-    if (isRead && CLUSTER_SETUP.test(path)) {
+    const name = setupAskedFor(request.method, path)
+    if (name !== undefined) {
       if (!hasWarnedOfSetup)
         log.warn(
           {},
           'a shipper looked for its templates, and was told not to install them here; install them on the cluster',
         )
       hasWarnedOfSetup = true
-      return sendJson(response, 200, {})
+      // Beats 7 looks for the name in the answer.
+      return sendJson(response, 200, path.startsWith('_cat/') ? [{ name }] : {})
     }
     if (pipelinePath !== null)
       throw new HttpError(405, "pipelines come from files; add this one to lazaret's pipelines", { allow: 'GET' })

@@ -13,7 +13,7 @@ import { errorBody, shuttingDown, tooBusy } from './errors.js'
 import { Intake } from './intake.js'
 import { httpSourceOptions } from './options.js'
 import { PipelineApi, type ResourceLoader } from './pipelines.js'
-import { BulkRequest, type RequestPart } from './request.js'
+import { ReceivedRequest, type RequestPart } from './request.js'
 import { router } from './router.js'
 
 const allOptions = z.strictObject({
@@ -39,8 +39,8 @@ export class HttpSource extends Source {
   private readonly runId = randomBytes(12).toString('base64url').replace(/^[-_]/, 'A')
   private requests = 0
   /** In order of arrival, the requests that have items still to send. */
-  private readonly queue = new Set<BulkRequest>()
-  private readonly unanswered = new Set<BulkRequest>()
+  private readonly queue = new Set<ReceivedRequest>()
+  private readonly unanswered = new Set<ReceivedRequest>()
   private onArrival: (() => void) | undefined
   private opening: Promise<string> | undefined
   private partToName: RequestPart | undefined
@@ -108,13 +108,13 @@ export class HttpSource extends Source {
     if (this.pausedFor > this.options.max_wait && !this.hasRoom) throw tooBusy()
   }
 
-  private async receive(exchange: Exchange, index: string | undefined): Promise<BulkRequest> {
+  private async receive(exchange: Exchange, index: string | undefined): Promise<ReceivedRequest> {
     const { query, request } = exchange
     const defaults = { index, routing: query.get('routing') || undefined, pipeline: query.get('pipeline') || undefined }
     const body = new BulkBody(await this.intake.read(exchange, this.options.max_request_size), defaults)
     const traceparent = TRACEPARENT.exec(String(request.headers.traceparent))?.[0]
     const id = this.runId + (this.requests++).toString(36)
-    return new BulkRequest(id, body, traceparent, wantsStatusOnly(query.get('filter_path')))
+    return new ReceivedRequest(id, body, traceparent, wantsStatusOnly(query.get('filter_path')))
   }
 
   private async bulk(exchange: Exchange, index: string | undefined): Promise<void> {
