@@ -46,7 +46,7 @@ export interface Cluster {
   close(): Promise<void>
 }
 
-const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|certificate|Connect Timeout/i
+const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|certificate/i
 
 /** More than any bulk response or page of hits, and it bounds what a wrong server can make us hold. */
 const MAX_RESPONSE_BYTES = 256 * 2 ** 20
@@ -126,6 +126,7 @@ export function connect(options: ClusterOptions): Cluster {
       const limit = new AbortController()
       const abort = (): void => limit.abort()
       const timer = setTimeout(abort, options.timeout)
+      if (signal?.aborted) abort()
       signal?.addEventListener('abort', abort)
       const contentType = bulkBody === undefined ? 'application/json' : 'application/x-ndjson'
       try {

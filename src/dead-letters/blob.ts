@@ -27,12 +27,13 @@ function blobFolder(dataDir: string): string {
   return resolve(dataDir, 'blobs')
 }
 
+function safeName(name: string): string {
+  return name.replace(/[^\w-]/g, '_').slice(0, 200)
+}
+
 /** Only the name counts, so a `data_dir` can be moved and a forged reference cannot lead outside it. */
 export function blobName({ path }: BlobReference): string {
-  return basename(path)
-    .replace(/\.[a-z]+$/, '')
-    .replace(/[^\w-]/g, '_')
-    .slice(0, 200)
+  return safeName(basename(path).replace(/\.[a-z]+$/, ''))
 }
 
 function blobPath(dataDir: string, blob: BlobReference, extension: string): string {
@@ -42,7 +43,7 @@ function blobPath(dataDir: string, blob: BlobReference, extension: string): stri
 /** Writing the same `name` again, as a redelivery does, leaves one blob. */
 export function blobWriter(dataDir: string, name: string, protection?: Protection): BlobWriter {
   const keyring = protection?.keyring
-  const stem = name.replace(/[^\w-]/g, '_').slice(0, 200)
+  const stem = safeName(name)
   const path = resolve(blobFolder(dataDir), stem + (keyring ? SEALED : PLAIN))
   const draft = `${path}.${randomBytes(6).toString('hex')}${UNFINISHED}`
   const hash = createHash('sha256')

@@ -13,10 +13,9 @@ export interface ReadOptions {
 /** Reads dead letters back from files or from a topic, at least once each. They stay as stored: encrypted, if they were. */
 export interface DeadLetterReader {
   /**
-   * Hands over batches of a few thousand letters or a few megabytes, in order, two at most at a time.
-   * What is not a dead letter becomes
-   * an `unreadableLetter`. If `handle` rejects, so does the read, and the next read starts with that batch.
-   * A catch-up that cannot get at some letters, because another reader holds them, resolves without them.
+   * Hands over batches of a few thousand letters or a few megabytes, in order, two at most at a time. What is not a
+   * dead letter becomes an `unreadableLetter`. If `handle` rejects, so does the read, and the next read starts with that
+   * batch. A catch-up that cannot get at some letters, because another reader holds them, resolves without them.
    */
   read(handle: LetterHandler, options: ReadOptions): Promise<void>
   /** How many dead letters lie past the saved position. */

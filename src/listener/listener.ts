@@ -21,7 +21,7 @@ export interface Exchange {
   readonly caller: Caller | undefined
 }
 
-export interface ListenerSettings extends AccessRules {
+interface ListenerSettings extends AccessRules {
   /** Names it in the log, such as `the HTTP source`. */
   name: string
   log: Logger

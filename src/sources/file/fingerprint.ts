@@ -4,7 +4,7 @@ import type { Content } from './content.js'
 /** How much of a file's start is compared. A rewrite beyond it is caught by the tail. */
 const HEAD_BYTES = 4 * 2 ** 20
 /** The length of the lead and of the tail. */
-export const SAMPLE_BYTES = 1024
+const SAMPLE_BYTES = 1024
 
 /** What has been read of a file, so that a later run can tell whether the file still starts with it. */
 export interface SavedFingerprint {

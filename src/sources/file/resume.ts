@@ -5,7 +5,7 @@ import type { Opening } from './file-reader.js'
 import { Fingerprint, leadOf } from './fingerprint.js'
 import { START } from './frame.js'
 
-export interface Surroundings {
+interface Surroundings {
   readonly checkpoints: Checkpoints
   readonly fromStart: boolean
   /** Whether a checkpoint's content is still in its own file, or still being read. */
