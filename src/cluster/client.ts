@@ -1,13 +1,7 @@
-import { readFileSync } from 'node:fs'
-import { addAbortSignal } from 'node:stream'
-import type {
-  Client,
-  ClientOptions,
-  ConnectionRequestOptions,
-  ConnectionRequestParams,
-  errors,
-} from '@elastic/elasticsearch'
-import { ConfigError, codeOf, LazaretError, messageOf } from '../support/errors.js'
+import type { Client, errors } from '@elastic/elasticsearch'
+import { ConfigError, LazaretError, messageOf } from '../support/errors.js'
+import { readPem } from '../support/pem.js'
+import { createClient } from './elastic-client.js'
 import type { ClusterOptions } from './options.js'
 
 export interface ClusterRequest {
@@ -48,65 +42,13 @@ export interface Cluster {
 
 const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|certificate/i
 
-/** More than any bulk response or page of hits, and it bounds what a wrong server can make us hold. */
-const MAX_RESPONSE_BYTES = 256 * 2 ** 20
+/** How OpenSSL reports a plain answer to its greeting. */
+const NOT_TLS = /wrong version number|packet length too long/
 
-function authOf({ api_key, username, password }: ClusterOptions): ClientOptions['auth'] {
-  if (api_key !== undefined) return { apiKey: api_key }
-  return username === undefined ? undefined : { username, password: password ?? '' }
-}
-
-function readAuthority(path: string): Buffer {
-  try {
-    return readFileSync(path)
-  } catch (error) {
-    throw new ConfigError(`cannot read ${path} (${codeOf(error)}); give the path of a PEM file`, ['ca'])
-  }
-}
-
-async function createClient(options: ClusterOptions, ca: Buffer | undefined): Promise<Client> {
-  const { Client, HttpConnection, Serializer, Transport } = (await import('@elastic/elasticsearch')).default
-  /** OpenSearch refuses Elastic's media types and lacks its product header. Without both, one path serves either. */
-  class NeutralTransport extends Transport {
-    constructor(given: ConstructorParameters<typeof Transport>[0]) {
-      super({ ...given, productCheck: undefined, vendoredHeaders: { accept: 'application/json' } })
-    }
-  }
-  class TextSerializer extends Serializer {
-    override deserialize<T>(json: string): T {
-      return json as T
-    }
-  }
-  /** Left to itself it cannot be aborted once an answer has begun, and drops one that comes before the body is sent. */
-  class ReadingConnection extends HttpConnection {
-    override async request(params: ConnectionRequestParams, given: ConnectionRequestOptions): Promise<never> {
-      const response = await super.request(params, { ...given, asStream: true })
-      const chunks: Buffer[] = []
-      let size = 0
-      for await (const chunk of addAbortSignal(given.signal as AbortSignal, response.body)) {
-        size += chunk.length
-        if (size > MAX_RESPONSE_BYTES) throw new Error('the answer is too large')
-        chunks.push(chunk)
-      }
-      return { ...response, body: Buffer.concat(chunks) } as never
-    }
-  }
-  return new Client({
-    ...(options.cloud_id === undefined ? { nodes: options.url } : { cloud: { id: options.cloud_id } }),
-    auth: authOf(options),
-    tls: ca && { ca },
-    compression: options.gzip,
-    maxRetries: 0,
-    requestTimeout: options.timeout,
-    maxResponseSize: MAX_RESPONSE_BYTES,
-    enableMetaHeader: false,
-    // Redacting an error walks the request's body byte by byte, for seconds. Only an error's message leaves this file.
-    redaction: { type: 'off' },
-    // The default, undici, first compiles a WebAssembly parser, which costs more than a short run.
-    Connection: ReadingConnection,
-    Transport: NeutralTransport,
-    Serializer: TextSerializer,
-  })
+function unreachable(address: string, reason: string): UnreachableError {
+  if (NOT_TLS.test(reason))
+    return new UnreachableError(`cannot reach ${address} (it does not speak TLS; use http://)`, true)
+  return new UnreachableError(`cannot reach ${address} (${reason})`, NEVER_SENT.test(reason))
 }
 
 /** The client is loaded on the first request, because that takes longer than a short run does. */
@@ -114,7 +56,7 @@ export function connect(options: ClusterOptions): Cluster {
   if ((options.url === undefined) === (options.cloud_id === undefined)) {
     throw new ConfigError('give either url, such as http://127.0.0.1:9200, or cloud_id', ['url'])
   }
-  const ca = options.ca === undefined ? undefined : readAuthority(options.ca)
+  const ca = options.ca === undefined ? undefined : readPem(options.ca, ['ca'])
   const address = options.url?.map((url) => new URL(url).origin).join(', ') ?? 'the cloud deployment'
   let client: Promise<Client> | undefined
   return {
@@ -146,7 +88,7 @@ export function connect(options: ClusterOptions): Cluster {
         const reason = limit.signal.aborted
           ? `no answer within ${options.timeout} ms`
           : messageOf(error) || 'connection failed'
-        throw new UnreachableError(`cannot reach ${address} (${reason})`, NEVER_SENT.test(reason))
+        throw unreachable(address, reason)
       } finally {
         clearTimeout(timer)
         signal?.removeEventListener('abort', abort)

@@ -6,10 +6,21 @@ const httpUrls = strings.refine(
   'expected a URL such as http://127.0.0.1:9200',
 )
 
+/** A name, a colon, and the base64 of `DOMAIN$DEPLOYMENT$...`. */
+function isCloudId(id: string): boolean {
+  const [, encoded = '', ...more] = id.split(':')
+  const [domain, deployment] = Buffer.from(encoded, 'base64').toString().split('$')
+  return more.length === 0 && Boolean(domain && deployment) && URL.canParse(`https://${deployment}.${domain}`)
+}
+
 /** How to reach an Elasticsearch or OpenSearch cluster. */
 export const clusterOptions = z.strictObject({
   url: httpUrls.optional().describe('A node, or a list of nodes to share the requests.'),
-  cloud_id: z.string().optional().describe('An Elastic Cloud deployment, in place of `url`.'),
+  cloud_id: z
+    .string()
+    .refine(isCloudId, "expected a Cloud ID; copy all of it from the deployment's page")
+    .optional()
+    .describe('An Elastic Cloud deployment, in place of `url`.'),
   username: z.string().optional().describe('For basic authentication, with `password`.'),
   password: z.string().optional().describe('For basic authentication.'),
   api_key: z.string().optional().describe('An encoded API key.'),

@@ -1,10 +1,10 @@
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import { ConfigError, codeOf, FatalError, messageOf } from '../support/errors.js'
 import { lazyPackage } from '../support/lazy.js'
 import type { Logger } from '../support/log.js'
+import { readPem } from '../support/pem.js'
 import { type AccessRules, type Caller, Guard } from './guard.js'
 import { HttpError, sendJson } from './http.js'
 import { addressOf, type ListenerOptions } from './options.js'
@@ -54,17 +54,9 @@ const LISTEN_PROBLEMS: Record<string, string> = {
   EADDRNOTAVAIL: 'that is not an address of this machine; use one that is, or 0.0.0.0',
 }
 
-function readPem(tls: NonNullable<ListenerOptions['tls']>, key: 'cert' | 'key'): Buffer {
-  try {
-    return readFileSync(tls[key])
-  } catch (error) {
-    throw new ConfigError(`cannot read ${tls[key]} (${codeOf(error)}); give the path of a PEM file`, ['tls', key])
-  }
-}
-
 function serverFor({ tls }: ListenerOptions): Server {
   if (tls === undefined) return createServer(TIMEOUTS)
-  const identity = { cert: readPem(tls, 'cert'), key: readPem(tls, 'key') }
+  const identity = { cert: readPem(tls.cert, ['tls', 'cert']), key: readPem(tls.key, ['tls', 'key']) }
   try {
     return https().createServer({ ...TIMEOUTS, ...identity, handshakeTimeout: TIMEOUTS.headersTimeout })
   } catch (error) {

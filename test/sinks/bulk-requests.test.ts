@@ -155,6 +155,22 @@ test('a response that trickles is given up on', async () => {
   expect(sentNumbers(cluster)[1]).toEqual([0, 1, 2])
 })
 
+test("an answer that is not HTTP, as from a node's transport port, is an outage", async () => {
+  const foreign = ({ socket }) => socket.end('This is not an HTTP port')
+  const cluster = await fakeCluster({ onRequest: () => foreign })
+  const run = index(cluster, numbered(3))
+  await until(() => run.logged().includes('the answer is not HTTP'))
+  cluster.onRequest = () => undefined
+  expect((await run.done).totals).toMatchObject({ delivered: 3, quarantined: 0 })
+})
+
+test('https to a plain port, and a cloud id that is cut short, say so', async () => {
+  const { url } = await fakeCluster()
+  const run = index({ url: url.replace('http', 'https') }, numbered(1))
+  await until(() => run.logged().includes('it does not speak TLS'))
+  expect(() => index({}, [], { cloud_id: `test:${btoa('127.0.0.1')}` })).toThrow('expected a Cloud ID')
+})
+
 test('an answer that comes before the body has been sent is heard', async () => {
   const cluster = await fakeCluster()
   cluster.onHeaders = (headers) => headers['content-length'] > 4096 && 413

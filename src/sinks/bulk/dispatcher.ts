@@ -239,10 +239,8 @@ export class Dispatcher {
     }
     this.bisection.succeeded(request)
     this.pausedUntil = 0
-    const outage =
-      items === undefined
-        ? this.settlement.acceptAll(request)
-        : this.settlement.settle(request, items, this.outlook === 'ever')
+    if (items === undefined) this.settlement.acceptAll(request)
+    const outage = items && this.settlement.settle(request, items, this.outlook === 'ever')
     this.reportHealth(request, outage)
     this.recycle(request.out)
   }
