@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs'
+import { existsSync, statSync } from 'node:fs'
 import type { Writable } from 'node:stream'
 import { z } from 'zod'
 import { highWaterMark } from '../flow/options.js'
@@ -58,7 +58,8 @@ export function lineEncoder(metadata: boolean): (records: IngestRecord[]) => Buf
 }
 
 function fileKey(path: string): string | undefined {
-  const stats = statSync(path, { bigint: true, throwIfNoEntry: false })
+  // A path that cannot be reached is left for the write to report.
+  const stats = existsSync(path) ? statSync(path, { bigint: true, throwIfNoEntry: false }) : undefined
   return stats && `${stats.dev}:${stats.ino}`
 }
 

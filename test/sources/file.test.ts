@@ -63,6 +63,7 @@ test('a path that names nothing, or a folder, says so', async () => {
   const dir = workspace({ 'logs/[a].log': 'a' })
   await expect(read(dir)).rejects.toThrow(/no file matches .*app.log/)
   await expect(read(dir, { path: 'logs' })).rejects.toThrow(/is a folder/)
+  expect(() => read(dir, { path: 'logs/[a].log/*' })).toThrow(/^cannot read .* \(ENOTDIR\); check the path/)
   expect((await read(dir, { path: 'logs/[a].log' })).messages).toEqual(['a'])
 })
 

@@ -1,3 +1,4 @@
+import { groupBy } from '../../support/group-by.js'
 import type { Plan } from './bisection.js'
 import type { Encoder } from './encoder.js'
 import { targetOf, type Write } from './request.js'
@@ -7,11 +8,7 @@ import { targetOf, type Write } from './request.js'
  * stream, so each target goes by itself, and one that is refused then is a stream.
  */
 export function planForDataStream(writes: readonly Write[], encoder: Encoder): Plan | undefined {
-  const byTarget = new Map<string, Write[]>()
-  for (const write of writes) {
-    const target = targetOf(write.record)
-    if (byTarget.get(target)?.push(write) === undefined) byTarget.set(target, [write])
-  }
+  const byTarget = groupBy(writes, ({ record }) => targetOf(record))
   if (byTarget.size === 1) {
     const refused = writes.filter(({ record }) => record.action === 'index')
     if (refused.length === 0) return undefined

@@ -12,6 +12,7 @@ export interface Content {
   close(): Promise<void>
 }
 
+const GZIP_MAGIC = '1f8b'
 /** Gzip packs at most about a thousand to one, so this also bounds what is unpacked at once. */
 const PACKED_READ_BYTES = 32 * 1024
 
@@ -137,9 +138,7 @@ export async function openContent(path: string): Promise<{ content: Content; fac
   }
   const plain = new PlainContent(handle)
   const facts = factsOf(await handle.stat({ bigint: true }))
-  const isPacked = path.endsWith('.gz') && facts.size < 2
-  return {
-    content: isPacked || (await plain.read(0, 2)).toString('hex') === '1f8b' ? new GzipContent(plain) : plain,
-    facts,
-  }
+  // A gzip file that is being made may not have its first bytes yet.
+  const isPacked = (facts.size < 2 && path.endsWith('.gz')) || (await plain.read(0, 2)).toString('hex') === GZIP_MAGIC
+  return { content: isPacked ? new GzipContent(plain) : plain, facts }
 }

@@ -1,7 +1,7 @@
-import { existsSync, statSync } from 'node:fs'
+import { existsSync, type Stats, statSync } from 'node:fs'
 import { stat } from 'node:fs/promises'
 import { dirname, join, relative, resolve, sep } from 'node:path'
-import { ConfigError } from '../../support/errors.js'
+import { ConfigError, codeOf } from '../../support/errors.js'
 import { type FileFacts, factsOf } from './content.js'
 
 export interface FoundFile extends FileFacts {
@@ -17,6 +17,15 @@ export async function look(path: string): Promise<FoundFile[]> {
   return stats?.isFile() ? [{ path, ...factsOf(stats) }] : []
 }
 
+/** What is at a configured path, if anything. One that leads through a closed folder is a mistake, and not just missing. */
+export function checkPath(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false })
+  } catch (error) {
+    throw new ConfigError(`cannot read ${path} (${codeOf(error)}); check the path and its permissions`, ['path'])
+  }
+}
+
 const GLOB = /[*?[{]/
 
 /** Whether the pattern is a plain path with nothing at it. */
@@ -25,14 +34,15 @@ export function isMissing(pattern: string): boolean {
 }
 
 async function expand(pattern: string): Promise<string[]> {
-  if (statSync(pattern, { throwIfNoEntry: false })?.isDirectory()) {
+  const stats = await stat(pattern).catch(() => undefined)
+  if (stats?.isDirectory()) {
     throw new ConfigError(`${pattern} is a folder; write ${join(pattern, '*')} to read the files in it`, [
       'source',
       'path',
     ])
   }
   // Whatever exists is taken literally, so brackets in real names need no escaping.
-  if (existsSync(pattern) || !GLOB.test(pattern)) return [pattern]
+  if (stats !== undefined || !GLOB.test(pattern)) return [pattern]
   let folder = dirname(pattern)
   while (!existsSync(folder)) folder = dirname(folder)
   const { glob } = await import('tinyglobby')

@@ -98,9 +98,14 @@ export class FileReader {
     const [copy, ...later] = this.isInCopy ? [] : await rotatedCopies(this.path, this.fingerprint.save())
     const content = copy && (await openContent(copy.path))?.content
     if (content === undefined) return undefined
-    const left = this.isClosed ? content : this.content
-    if (!this.isClosed) [this.content, this.isInCopy] = [content, true]
-    await left.close()
+    // The run may have ended while the copy was being looked for.
+    if (this.isClosed) await content.close()
+    else {
+      const truncated = this.content
+      this.content = content
+      this.isInCopy = true
+      await truncated.close()
+    }
     return later.map((file) => ({ ...file, rotatedFrom: this.path }))
   }
 

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { z } from 'zod'
@@ -6,7 +5,7 @@ import type { Source, SourceReadings } from '../../flow/source.js'
 import { ConfigError, FatalError } from '../../support/errors.js'
 import { parseOptions } from '../../support/options.js'
 import { openDevice } from './device.js'
-import { discover, type FoundFile, isMissing } from './discover.js'
+import { checkPath, discover, type FoundFile, isMissing } from './discover.js'
 import type { FileReader } from './file-reader.js'
 import { type Frame, FrameOrigin } from './frame.js'
 import { FramedSource, framedSettings } from './framed-source.js'
@@ -23,6 +22,9 @@ const DISCOVER_MILLIS = 500
 const ROTATED_QUIET_MILLIS = 5000
 /** So that one busy file does not starve the others. */
 const READS_PER_TURN = 8
+
+/** How a reader's turn ended: with `more` to read, at the `end` for now, in a file that was `replaced`, or `stopped`. */
+type Turn = 'more' | 'end' | 'replaced' | 'stopped'
 
 class FileSource extends FramedSource<z.output<typeof fileSettings>> {
   private readonly patterns = this.options.path.map((path) => resolve(path))
@@ -42,9 +44,10 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
       if (!options.follow)
         throw new ConfigError(`no file matches ${patterns.join(' or ')}; check the path`, ['source', 'path'])
       this.ledger.log.warn({}, `no file matches ${patterns.join(' or ')} yet; waiting for one`)
+    } else {
+      for (const path of patterns.filter(isMissing))
+        this.ledger.log.warn({ path }, `${path} does not exist; reading the other files`)
     }
-    for (const path of found.length === 0 ? [] : patterns.filter(isMissing))
-      this.ledger.log.warn({ path }, `${path} does not exist; reading the other files`)
     await this.files.start(this, this.destroying)
     const all = await this.files.withRotated(found, patterns)
     this.files.see(all)
@@ -64,8 +67,9 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
     for (const file of found) {
       for (let isDone = false; !isDone && !this.stopping.aborted; ) {
         const reader = await this.open(file)
-        this.progress = () =>
-          (passed + (reader === undefined || reader.isPacked ? 0 : Math.min(reader.offset, file.size))) / total
+        // A gzip file's offsets count unpacked bytes, which its size does not.
+        const read = (): number => (reader === undefined || reader.isPacked ? 0 : Math.min(reader.offset, file.size))
+        this.progress = () => (passed + read()) / total
         let result: Turn = 'more'
         while (reader !== undefined && result === 'more') result = await this.turn(reader, true)
         isDone = result !== 'replaced'
@@ -175,13 +179,11 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
   }
 }
 
-type Turn = 'more' | 'end' | 'replaced' | 'stopped'
-
 /** Reads files, and keeps a checkpoint for each in `data_dir`. */
 export function fileSource(options: z.input<typeof fileSettings>): Source {
   const settings = parseOptions(fileSettings, options)
-  const [path, ...others] = settings.path
-  const stats = others.length === 0 ? statSync(path!, { throwIfNoEntry: false }) : undefined
-  const isStream = stats !== undefined && !stats.isFile() && !stats.isDirectory()
-  return isStream ? new StreamSource(settings, () => openDevice(path!, settings.follow)) : new FileSource(settings)
+  const [stats, ...others] = settings.path.map(checkPath)
+  const isStream = others.length === 0 && stats !== undefined && !stats.isFile() && !stats.isDirectory()
+  if (isStream) return new StreamSource(settings, () => openDevice(settings.path[0]!, settings.follow))
+  return new FileSource(settings)
 }

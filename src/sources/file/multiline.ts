@@ -70,7 +70,9 @@ export class MultilineFramer implements Framer {
         }
       })
       // Only a line that had the whole budget to itself is given up on.
-      if (!finished && slot === from) [slot, budget] = [slot + 1, Math.max(10, budget / 4)]
+      if (finished || slot > from) continue
+      slot++
+      budget = Math.max(10, budget / 4)
     }
     if (this.open.size === 0) isFirst[0] = 1
     return [...isFirst.keys()].filter((slot) => isFirst[slot] === 1)
@@ -95,7 +97,8 @@ export class MultilineFramer implements Framer {
     const at = (slot: number): Position => ({ offset: base + starts[slot]!, line: lines[slot]! })
     const firsts = this.firstLines(frame)
     const last = firsts.at(-1)
-    if (this.open.size > 0) await this.open.add(buffer.subarray(0, starts[firsts[0] ?? -1]), this.position.offset)
+    const continued = last === undefined ? buffer : buffer.subarray(0, starts[firsts[0]!])
+    if (this.open.size > 0) await this.open.add(continued, this.position.offset)
     if (last === undefined) return []
     const closed = await this.close(at(firsts[0]!))
     const whole = firsts.slice(0, -1)

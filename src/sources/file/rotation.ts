@@ -1,17 +1,12 @@
 import { readdir } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
+import { groupBy } from '../../support/group-by.js'
 import { memoize } from '../../support/memoize.js'
 import type { Checkpoint, Checkpoints } from './checkpoints.js'
 import { openContent } from './content.js'
 import { type FoundFile, look, oldestFirst, unrotated } from './discover.js'
 import { Fingerprint, leadOf, type SavedFingerprint } from './fingerprint.js'
 import { UnreadableError } from './lines.js'
-
-function grouped<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>()
-  for (const item of items) if (groups.get(keyOf(item))?.push(item) === undefined) groups.set(keyOf(item), [item])
-  return groups
-}
 
 async function pathsIn(folder: string): Promise<string[]> {
   return (await readdir(folder).catch(() => [])).map((name) => join(folder, name))
@@ -64,14 +59,14 @@ export async function withRotated(
 ): Promise<FoundFile[]> {
   const names = new Set([...patterns, ...found.map(({ path }) => path)])
   const present = new Map(found.map((file) => [file.identity, file]))
-  const rotationsIn = memoize(async (folder: string) => grouped(await pathsIn(folder), unrotated))
+  const rotationsIn = memoize(async (folder: string) => groupBy(await pathsIn(folder), unrotated))
   const filesIn = memoize(async (folder: string) =>
-    grouped(await lookAll(await pathsIn(folder)), (file) => file.identity),
+    groupBy(await lookAll(await pathsIn(folder)), (file) => file.identity),
   )
   const isNewest = (checkpoint: Checkpoint): boolean => checkpoints.of(checkpoint.identity) === checkpoint
   const rotated = new Map<string, FoundFile>()
 
-  for (const [name, known] of grouped(checkpoints.all(), ({ path }) => path)) {
+  for (const [name, known] of groupBy(checkpoints.all(), ({ path }) => path)) {
     if (!names.has(name)) continue
     const rotations = await lookAll(
       ((await rotationsIn(dirname(name))).get(name) ?? []).filter((path) => path !== name),
