@@ -1,3 +1,4 @@
+import type { ClientRequest, ClientRequestArgs } from 'node:http'
 import { addAbortSignal } from 'node:stream'
 import type { Client, ClientOptions, ConnectionRequestOptions, ConnectionRequestParams } from '@elastic/elasticsearch'
 import { codeOf } from '../support/errors.js'
@@ -35,7 +36,8 @@ export async function createClient(options: ClusterOptions, ca: Buffer | undefin
     constructor(given: ConstructorParameters<typeof HttpConnection>[0]) {
       super(given)
       const { makeRequest } = this
-      this.makeRequest = (request) => makeRequest(request).on('error', nameForeignAnswer)
+      this.makeRequest = (request: ClientRequestArgs): ClientRequest =>
+        makeRequest(request).on('error', nameForeignAnswer)
     }
 
     override async request(params: ConnectionRequestParams, given: ConnectionRequestOptions): Promise<never> {
