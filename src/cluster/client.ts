@@ -40,15 +40,17 @@ export interface Cluster {
   close(): Promise<void>
 }
 
-const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|certificate/i
-
 /** How OpenSSL reports a plain answer to its greeting. */
 const NOT_TLS = /wrong version number|packet length too long/
+const UNTRUSTED = /self.signed certificate|unable to (?:verify|get local issuer)/
+const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|EHOSTUNREACH|ENETUNREACH|certificate/i
 
-function unreachable(address: string, reason: string): UnreachableError {
-  if (NOT_TLS.test(reason))
-    return new UnreachableError(`cannot reach ${address} (it does not speak TLS; use http://)`, true)
-  return new UnreachableError(`cannot reach ${address} (${reason})`, NEVER_SENT.test(reason))
+/** The client gives only a message. This puts the usual mistakes in plain words that stay the same from try to try. */
+function explain(message: string, address: string): string {
+  if (NOT_TLS.test(message)) return 'it does not speak TLS; use http://'
+  if (UNTRUSTED.test(message)) return `${message}; give its authority as ca`
+  if (!/socket hang up|ECONNRESET/.test(message)) return message || 'connection failed'
+  return `it closed the connection${address.startsWith('http:') ? '; if it needs TLS, use https://' : ''}`
 }
 
 /** The client is loaded on the first request, because that takes longer than a short run does. */
@@ -85,10 +87,9 @@ export function connect(options: ClusterOptions): Cluster {
       } catch (error) {
         const answer = error as errors.ResponseError
         if (answer.name === 'ResponseError') return { status: answer.statusCode ?? 0, body: String(answer.body ?? '') }
-        const reason = limit.signal.aborted
-          ? `no answer within ${options.timeout} ms`
-          : messageOf(error) || 'connection failed'
-        throw unreachable(address, reason)
+        const message = limit.signal.aborted ? `no answer within ${options.timeout} ms` : messageOf(error)
+        const neverSent = NEVER_SENT.test(message) || NOT_TLS.test(message)
+        throw new UnreachableError(`cannot reach ${address} (${explain(message, address)})`, neverSent)
       } finally {
         clearTimeout(timer)
         signal?.removeEventListener('abort', abort)

@@ -171,6 +171,18 @@ test('https to a plain port, and a cloud id that is cut short, say so', async ()
   expect(() => index({}, [], { cloud_id: `test:${btoa('127.0.0.1')}` })).toThrow('expected a Cloud ID')
 })
 
+test('an index that can never be written is refused, at the start if that can be told', async () => {
+  const cluster = await fakeCluster({ onItem: () => refusal(400, 'invalid_index_name_exception') })
+  for (const name of ['', 'logs-*', 'a b', '_a'])
+    expect(() => index(cluster, [], { index: name })).toThrow('expected one name')
+  expect(() => index(cluster, [], { url: `${cluster.url}/logs`, index: undefined })).toThrow('set index as well')
+  for (const name of ['Logs', '<logs-{now/M}>']) {
+    const run = index(cluster, numbered(2), { index: name })
+    await expect(run.done).rejects.toThrow(`refuses the index name ${name}`)
+    expect(run.letters).toEqual([])
+  }
+})
+
 test('an answer that comes before the body has been sent is heard', async () => {
   const cluster = await fakeCluster()
   cluster.onHeaders = (headers) => headers['content-length'] > 4096 && 413
@@ -198,6 +210,13 @@ test.each([{ status: 401 }, { status: 403, body: refusal(403, 'security_exceptio
   },
 )
 
+test('http to a TLS port suggests https', async () => {
+  const { certificate, key } = await createCertificate(workspace())
+  const { url } = await fakeCluster({ tls: { cert: readFileSync(certificate), key: readFileSync(key) } })
+  const run = index({ url: url.replace('https', 'http') }, numbered(1))
+  await until(() => run.logged().includes('it closed the connection; if it needs TLS, use https://'))
+})
+
 test('nodes share the requests, and one that is down is passed over', async () => {
   const nodes = [await fakeCluster(), await fakeCluster(), await fakeCluster()]
   await nodes[0].stop()
@@ -222,7 +241,7 @@ test('TLS needs the authority, and a cloud id leads to its deployment', async ()
   const { certificate, key } = await createCertificate(workspace())
   const cluster = await fakeCluster({ tls: { cert: readFileSync(certificate), key: readFileSync(key) } })
   const distrusting = index(cluster, numbered(1))
-  await until(() => distrusting.logged().includes('certificate'))
+  await until(() => distrusting.logged().includes('give its authority as ca'))
   expect(cluster.requests).toEqual([])
   expect((await index(cluster, numbered(1), { ca: certificate }).done).totals.delivered).toBe(1)
   // The deployment's name and the domain are joined with a dot, which here spells the loopback address.

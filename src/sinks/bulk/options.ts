@@ -19,11 +19,16 @@ export const retryOptions = z.strictObject({
 
 export type RetryOptions = z.output<typeof retryOptions>
 
+export const DEFAULT_INDEX = 'lazaret'
+
+/** Capitals pass, because an alias may have them, and so does date math such as `<logs-{now/d}>`. */
+const INDEX_NAME = /^(?:<.+>|[^-_+\\/*?"<>|,#: ][^\\/*?"<>|,#: ]*)$/
+
 export const bulkSinkOptions = clusterOptions.extend({
   index: z
     .string()
-    .min(1)
-    .default('lazaret')
+    .regex(INDEX_NAME, 'expected one name, with no space or any of \\/*?"<>|,#: and no -, _ or + at its start')
+    .default(DEFAULT_INDEX)
     .describe('The index, alias or data stream, unless the pipeline sets `_index`.'),
   action: z
     .enum(['index', 'create'])

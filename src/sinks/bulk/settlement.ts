@@ -1,7 +1,7 @@
 import type { Copy } from '../../record/dead-letter.js'
 import { Failure, type FailureClass } from '../../record/failure.js'
 import type { IngestRecord } from '../../record/record.js'
-import { AuthError } from '../../support/errors.js'
+import { AuthError, UsageError } from '../../support/errors.js'
 import type { Encoder } from './encoder.js'
 import type { Ordering } from './ordering.js'
 import { type BulkRequest, targetOf, type Write } from './request.js'
@@ -58,7 +58,7 @@ export class Settlement {
   }
 
   /**
-   * Returns why nothing got through to an index, if that is so. Throws an `AuthError` once the rest has settled.
+   * Returns why nothing got through to an index, if that is so. What ends the run is thrown once the rest has settled.
    * `isLast` says that no more records will come to show whether the index works.
    */
   settle(request: BulkRequest, items: readonly ItemResult[], isLast: boolean): string | undefined {
@@ -74,14 +74,19 @@ export class Settlement {
       const record = records[i]!
       if (verdict === 'accepted') this.accept(record, items[i]!, request.number)
       else if (verdict === 'rejected') this.quarantine(record, itemFailure('REJECTED', items[i]!))
-      else if (verdict !== 'auth') failed.set(request.writeAt(i), { item: items[i]!, verdict })
+      else if (verdict !== 'auth' && verdict !== 'bad-name')
+        failed.set(request.writeAt(i), { item: items[i]!, verdict })
     })
     const denial = items[verdicts.indexOf('auth')]
     if (denial !== undefined) {
       throw new AuthError(
-        `the cluster refused writes to ${this.configuredIndex} (${denial.status}); check the credentials and their roles`,
+        `the cluster refused writes to ${this.configuredIndex} (${denial.status}); check the credentials and their roles (create_doc alone needs action: create)`,
       )
     }
+    if (verdicts.includes('bad-name'))
+      throw new UsageError(
+        `the cluster refuses the index name ${this.configuredIndex}; use lower case, and 255 bytes at most`,
+      )
     return failed.size === 0 ? undefined : this.retry(request.number, failed, isLast)
   }
 

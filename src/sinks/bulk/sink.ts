@@ -4,11 +4,15 @@ import { type Cluster, connect } from '../../cluster/client.js'
 import { type Batch, misuseOf } from '../../flow/batch.js'
 import { highWaterMark } from '../../flow/options.js'
 import { Sink } from '../../flow/sink.js'
+import { ConfigError } from '../../support/errors.js'
 import { parseOptions } from '../../support/options.js'
 import { Dispatcher } from './dispatcher.js'
-import { bulkSinkOptions, retryOptions } from './options.js'
+import { bulkSinkOptions, DEFAULT_INDEX, retryOptions } from './options.js'
 
-const bulkSettings = bulkSinkOptions.extend({ retry: retryOptions.prefault({}), high_water_mark: highWaterMark })
+export const bulkSinkSettings = bulkSinkOptions.extend({
+  retry: retryOptions.prefault({}).describe('How it retries.'),
+  high_water_mark: highWaterMark,
+})
 
 type Done = (error?: Error | null) => void
 
@@ -17,7 +21,7 @@ class BulkSink extends Sink {
   private readonly dispatcher: Dispatcher
   private waiting: { isReady(): boolean; done: Done } | undefined
 
-  constructor(private readonly options: z.output<typeof bulkSettings>) {
+  constructor(private readonly options: z.output<typeof bulkSinkSettings>) {
     super({ objectMode: true, highWaterMark: options.high_water_mark })
     this.cluster = connect(options)
     this.dispatcher = new Dispatcher(this.cluster, options, (error) =>
@@ -63,6 +67,10 @@ class BulkSink extends Sink {
 }
 
 /** Indexes records in Elasticsearch or OpenSearch. A record is delivered once the cluster has accepted it. */
-export function bulkSink(options: z.input<typeof bulkSettings>): Writable {
-  return new BulkSink(parseOptions(bulkSettings, options))
+export function bulkSink(options: z.input<typeof bulkSinkSettings>): Writable {
+  const settings = parseOptions(bulkSinkSettings, options)
+  // Each action line names its index, so the cluster would ignore one in the URL.
+  if (settings.index === DEFAULT_INDEX && settings.url?.some((url) => new URL(url).pathname !== '/'))
+    throw new ConfigError("a path here is a proxy's prefix, and never the index; set index as well", ['url'])
+  return new BulkSink(settings)
 }

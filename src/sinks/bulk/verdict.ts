@@ -13,8 +13,9 @@ export type Demand = 'needs-create' | 'needs-no-id'
  * - `rejected`: the error identifies the record.
  * - `unavailable`: a capacity, shard or block error, which spends no attempts during the grace.
  * - `transient`: any other server error.
+ * - `auth`, `bad-name`: the credentials or the configured index are wrong, which ends the run.
  */
-export type Verdict = 'accepted' | 'rejected' | 'unavailable' | 'transient' | 'auth' | Demand
+export type Verdict = 'accepted' | 'rejected' | 'unavailable' | 'transient' | 'auth' | 'bad-name' | Demand
 
 const BLOCK_TYPES = new Set(['cluster_block_exception', 'index_create_block_exception', 'index_closed_exception'])
 
@@ -30,9 +31,6 @@ const UNAVAILABLE_TYPES = new Set([
   'node_closed_exception',
   'process_cluster_event_timeout_exception',
 ])
-
-/** Errors about the index's name. They are a record's fault only where the record chose the index. */
-const NAME_TYPES = new Set(['index_not_found_exception', 'invalid_index_name_exception'])
 
 // These errors have no type of their own. Each pattern is anchored, because another error can quote a record.
 const SETUP_PROBLEMS: readonly [reason: RegExp, problem: string][] = [
@@ -54,7 +52,7 @@ export function setupProblem({ error }: ItemResult): string | undefined {
 /** Whether the error says that the index takes no writes, from anyone. */
 export function namesIndex(item: ItemResult): boolean {
   const type = typeOf(item.error) ?? ''
-  return BLOCK_TYPES.has(type) || NAME_TYPES.has(type) || setupProblem(item) !== undefined
+  return BLOCK_TYPES.has(type) || type === 'index_not_found_exception' || setupProblem(item) !== undefined
 }
 
 export function needsCreate(reason: string): boolean {
@@ -76,7 +74,9 @@ export function verdictOf(item: ItemResult, record: IngestRecord, configuredInde
     return 'unavailable'
   const isConfigured = record.index === configuredIndex
   if (status === 401 || (status === 403 && isConfigured)) return 'auth'
-  if (NAME_TYPES.has(type) && isConfigured) return 'unavailable'
+  // A missing index or a bad name is a record's fault only where the record chose it.
+  if (isConfigured && type === 'index_not_found_exception') return 'unavailable'
+  if (isConfigured && type === 'invalid_index_name_exception') return 'bad-name'
   const reason = reasonOf(error)
   if (record.action === 'index' && needsCreate(reason)) return 'needs-create'
   if (record.id === undefined && IS_TIME_SERIES.test(reason)) return 'needs-no-id'
