@@ -81,6 +81,19 @@ test('a file that cannot be read fails the run, after all that can be read', asy
   expect(run.logged()).toMatch(/a.gz: its gzip data is damaged.*\n.*b.txt: it is UTF-16/)
 })
 
+test.each([
+  ['utf-16le', Buffer.from('hello\n', 'utf16le')],
+  ['utf-16be', Buffer.from('hello\n', 'utf16le').swap16()],
+  ['zstd', Buffer.from('28b52ffd04583100006865', 'hex')],
+  ['xz', Buffer.from('fd377a585a000004e6d6', 'hex')],
+  ['bzip2', Buffer.from('BZh91AY&SY\n')],
+  ['unzip', Buffer.from('PK\x03\x04\n')],
+])('a file that needs %s is refused by name, and is not taken for bad records', async (remedy, bytes) => {
+  const run = startReading(workspace({ 'app.log': bytes }))
+  await expect(run.done).rejects.toThrow('could not be read')
+  expect([run.logged(), run.source.totals.read]).toEqual([expect.stringContaining(remedy), 0])
+})
+
 test('gzip members are read one after another, and padding after them is no damage', async () => {
   const dir = workspace({ 'app.log': Buffer.concat([gzipSync('a\n'), gzipSync('b\n'), Buffer.alloc(100_000)]) })
   expect((await read(dir)).messages).toEqual(['a', 'b'])
@@ -221,6 +234,27 @@ test('a second run on one data_dir is refused while the first lives', async () =
   await expect(read(dir)).rejects.toThrow(/another lazaret run is using/)
   await first.stop()
   expect((await read(dir)).messages).toEqual([])
+})
+
+test('a checkpoint of version 1 still resumes its file, under the same ids', async () => {
+  const checkpoint = {
+    path: '/var/log/app.log',
+    identity: '1:1',
+    token: 'f2WSe_yMr2h',
+    position: { offset: 1189, line: 30 },
+    fingerprint: {
+      length: 1230,
+      lead: 'KBhRG4duowbDdLKC6hL-8K',
+      head: 'TidaW5DIiQSqLxbuo739MM',
+      tail: 'Dn6-tGBU17cirJ6799-lYK',
+    },
+    seenAt: Date.now(),
+  }
+  const saved = JSON.stringify({ version: 1, host: 'a', files: [checkpoint] })
+  const { messages, ids } = await read(
+    workspace({ 'app.log': lines(texts('old', 30)), 'data/checkpoints.json': saved }),
+  )
+  expect([messages, ids]).toEqual([texts('old', 1, 29), ['f2WSe_yMr2h------H_jHqls']])
 })
 
 test.each([

@@ -2,7 +2,7 @@ import type { BigIntStats } from 'node:fs'
 import { type FileHandle, open } from 'node:fs/promises'
 import { createGunzip } from 'node:zlib'
 import { codeOf, messageOf } from '../../support/errors.js'
-import { UnreadableError } from './lines.js'
+import { UnreadableError } from './unreadable.js'
 
 /** A file's bytes, unpacked if it is gzip. */
 export interface Content {

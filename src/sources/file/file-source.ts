@@ -9,12 +9,12 @@ import { checkPath, discover, type FoundFile, isMissing } from './discover.js'
 import type { FileReader } from './file-reader.js'
 import { type Frame, FrameOrigin } from './frame.js'
 import { FramedSource, framedSettings } from './framed-source.js'
-import { UnreadableError } from './lines.js'
 import { OpenFiles } from './open-files.js'
 import { fileSourceOptions } from './options.js'
 import { StreamSource } from './stream-source.js'
+import { UnreadableError } from './unreadable.js'
 
-const fileSettings = fileSourceOptions.extend(framedSettings.shape)
+export const fileSourceSettings = fileSourceOptions.extend(framedSettings.shape)
 
 const POLL_MILLIS = 100
 const DISCOVER_MILLIS = 500
@@ -26,7 +26,7 @@ const READS_PER_TURN = 8
 /** How a reader's turn ended: with `more` to read, at the `end` for now, in a file that was `replaced`, or `stopped`. */
 type Turn = 'more' | 'end' | 'replaced' | 'stopped'
 
-class FileSource extends FramedSource<z.output<typeof fileSettings>> {
+class FileSource extends FramedSource<z.output<typeof fileSourceSettings>> {
   private readonly patterns = this.options.path.map((path) => resolve(path))
   private readonly files = new OpenFiles(this.options, this.ledger, (token, start) => this.framer(token, start))
   /** The stamp that each unreadable file had. It is tried again when that changes. */
@@ -180,8 +180,8 @@ class FileSource extends FramedSource<z.output<typeof fileSettings>> {
 }
 
 /** Reads files, and keeps a checkpoint for each in `data_dir`. */
-export function fileSource(options: z.input<typeof fileSettings>): Source {
-  const settings = parseOptions(fileSettings, options)
+export function fileSource(options: z.input<typeof fileSourceSettings>): Source {
+  const settings = parseOptions(fileSourceSettings, options)
   const [stats, ...others] = settings.path.map(checkPath)
   const isStream = others.length === 0 && stats !== undefined && !stats.isFile() && !stats.isDirectory()
   if (isStream) return new StreamSource(settings, () => openDevice(settings.path[0]!, settings.follow))

@@ -1,9 +1,9 @@
 import { isAscii } from 'node:buffer'
 import split2 from 'split2'
 import { BATCH_BYTES } from '../../flow/batch.js'
-import { FatalError } from '../../support/errors.js'
 import { blobFrame, type Frame, type Position } from './frame.js'
 import { type Spill, Unfinished } from './unfinished.js'
+import { refuseForeignFormat } from './unreadable.js'
 
 /** Cuts a stream of chunks into frames of whole records. */
 export interface Framer {
@@ -17,9 +17,6 @@ export interface Framer {
   /** Forgets the unfinished record, which will be read again. */
   discard(): Promise<void>
 }
-
-/** The input cannot be read as lines. Other files are read all the same. */
-export class UnreadableError extends FatalError {}
 
 const NEWLINE = 0x0a
 /** As latin1 text, so the byte-order mark is three characters. */
@@ -72,10 +69,7 @@ export class LineFramer implements Framer {
   }
 
   async push(chunk: Buffer): Promise<Frame[]> {
-    // Cut at its newline bytes, UTF-16 would pass for UTF-8 with a NUL between the letters.
-    if (this.position.offset + this.partial.size === 0 && /^(fffe|feff)/.test(chunk.toString('hex', 0, 2))) {
-      throw new UnreadableError('it is UTF-16 text; convert it with: iconv -f utf-16 -t utf-8')
-    }
+    if (this.position.offset + this.partial.size === 0) refuseForeignFormat(chunk)
     const frames: Frame[] = []
     const whole = chunk.lastIndexOf(NEWLINE) + 1
     let from = 0

@@ -6,7 +6,7 @@ import type { Checkpoint, Checkpoints } from './checkpoints.js'
 import { openContent } from './content.js'
 import { type FoundFile, look, oldestFirst, unrotated } from './discover.js'
 import { Fingerprint, leadOf, type SavedFingerprint } from './fingerprint.js'
-import { UnreadableError } from './lines.js'
+import { UnreadableError } from './unreadable.js'
 
 async function pathsIn(folder: string): Promise<string[]> {
   return (await readdir(folder).catch(() => [])).map((name) => join(folder, name))

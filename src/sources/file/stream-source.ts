@@ -7,17 +7,17 @@ import { parseOptions } from '../../support/options.js'
 import { readUntil } from '../../support/read-until.js'
 import { type Frame, FrameOrigin, START, tokenFrom } from './frame.js'
 import { FramedSource, framedSettings } from './framed-source.js'
-import { UnreadableError } from './lines.js'
 import { type FramingOptions, stdinSourceOptions } from './options.js'
+import { UnreadableError } from './unreadable.js'
 
-const stdinSettings = stdinSourceOptions.extend(framedSettings.shape)
+export const stdinSourceSettings = stdinSourceOptions.extend(framedSettings.shape)
 
 /** Reads a stream that cannot be read twice. So it keeps no position, and a stop still sends all that it has taken. */
 export class StreamSource extends FramedSource<FramingOptions> {
   private readonly token = tokenFrom(randomBytes(16))
 
   constructor(
-    options: z.output<typeof stdinSettings>,
+    options: z.output<typeof stdinSourceSettings>,
     private readonly open: () => Readable,
   ) {
     super(options)
@@ -46,6 +46,6 @@ export class StreamSource extends FramedSource<FramingOptions> {
   }
 }
 
-export function stdinSource(options: z.input<typeof stdinSettings> = {}): Source {
-  return new StreamSource(parseOptions(stdinSettings, options), () => process.stdin)
+export function stdinSource(options: z.input<typeof stdinSourceSettings> = {}): Source {
+  return new StreamSource(parseOptions(stdinSourceSettings, options), () => process.stdin)
 }
