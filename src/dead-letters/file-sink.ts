@@ -3,6 +3,7 @@ import type { Writable } from 'node:stream'
 import { z } from 'zod'
 import { flowOptions } from '../flow/options.js'
 import { customDeadLetters, type Destination } from '../flow/sink.js'
+import { noteConfig } from '../governance/config-note.js'
 import { type Protection, protectionOf } from '../governance/protection.js'
 import type { DeadLetter } from '../record/dead-letter.js'
 import { AppendFile } from '../support/append-file.js'
@@ -11,7 +12,7 @@ import { EntryEncoder } from './entry.js'
 import { fileDeadLetterOptions } from './options.js'
 import { newSegmentPath } from './segments.js'
 
-const settings = fileDeadLetterOptions.extend({
+export const fileDeadLetterSettings = fileDeadLetterOptions.extend({
   data_dir: flowOptions.shape.data_dir,
   protection: z.custom<Protection>().optional(),
 })
@@ -19,14 +20,15 @@ const settings = fileDeadLetterOptions.extend({
 export class SegmentWriter implements Destination<DeadLetter> {
   readonly name = 'the dead-letter file'
   private readonly encoder = new EntryEncoder()
-  private readonly options: z.output<typeof settings>
+  private readonly options: z.output<typeof fileDeadLetterSettings>
   private readonly protection: Protection
   private file: AppendFile | undefined
   private size = 0
 
-  constructor(options: z.input<typeof settings>) {
-    this.options = parseOptions(settings, options)
+  constructor(options: z.input<typeof fileDeadLetterSettings>) {
+    this.options = parseOptions(fileDeadLetterSettings, options)
     this.protection = this.options.protection ?? protectionOf()
+    if (this.protection.redactor.hasOwnRules) noteConfig(this.options.data_dir)
   }
 
   async write(letters: DeadLetter[]): Promise<void> {
@@ -55,6 +57,6 @@ export class SegmentWriter implements Destination<DeadLetter> {
 }
 
 /** Appends dead letters to owner-only files in `data_dir`, which are fsynced before their records settle. */
-export function fileDeadLetters(options: z.input<typeof settings> = {}): Writable {
+export function fileDeadLetters(options: z.input<typeof fileDeadLetterSettings> = {}): Writable {
   return customDeadLetters(new SegmentWriter(options))
 }

@@ -21,8 +21,8 @@ export const fileSinkOptions = stdoutSinkOptions.extend({
   path: filePath.describe('The file that documents are appended to, one JSON object per line.'),
 })
 
-const fileSettings = fileSinkOptions.extend({ high_water_mark: highWaterMark })
-const stdoutSettings = stdoutSinkOptions.extend({ high_water_mark: highWaterMark })
+export const fileSinkSettings = fileSinkOptions.extend({ high_water_mark: highWaterMark })
+export const stdoutSinkSettings = stdoutSinkOptions.extend({ high_water_mark: highWaterMark })
 
 function withMetadata({ index, id, routing, action, doc, receipt, slot }: IngestRecord): Fields {
   return {
@@ -85,8 +85,8 @@ function loopGuard(path: string): (records: IngestRecord[]) => void {
 const BATCHES_PER_FLUSH = 8
 
 /** Appends documents to a file, which is fsynced before they count as delivered. */
-export function fileSink(options: z.input<typeof fileSettings>): Writable {
-  const { path, metadata, high_water_mark } = parseOptions(fileSettings, options)
+export function fileSink(options: z.input<typeof fileSinkSettings>): Writable {
+  const { path, metadata, high_water_mark } = parseOptions(fileSinkSettings, options)
   const encode = lineEncoder(metadata)
   const file = new AppendFile(path)
   const refuseLoop = loopGuard(path)
@@ -100,8 +100,8 @@ export function fileSink(options: z.input<typeof fileSettings>): Writable {
   )
 }
 
-export function stdoutSink(options: z.input<typeof stdoutSettings> = {}): Writable {
-  const { metadata, high_water_mark } = parseOptions(stdoutSettings, options)
+export function stdoutSink(options: z.input<typeof stdoutSinkSettings> = {}): Writable {
+  const { metadata, high_water_mark } = parseOptions(stdoutSinkSettings, options)
   const encode = lineEncoder(metadata)
   const write = (records: IngestRecord[]): Promise<void> =>
     new Promise((resolve, reject) => {

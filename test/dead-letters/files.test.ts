@@ -99,6 +99,16 @@ describe('the format', () => {
     fc.assert(property, { seed: 1 })
   })
 
+  test('still reads an entry of version 1', () => {
+    const entry =
+      '{"v":1,"failureClass":"TRANSFORM","code":"FailProcessor","boundary":"processing","stage":"fail","failedPipeline":"p",' +
+      '"step":"processors.0","pipeline":{"name":"p","version":"0-677d10b679e9"},"target":{"action":"index"},"format":"lines",' +
+      '"receivedAt":1798906797207,"failedAt":1798906797209,"source":{"type":"file","path":"/var/log/app.log","offset":41,"line":2},' +
+      '"id":"f2WSe_yMr2h-------dfACCy","eventId":"f2WSe_yMr2h-------dfACCy","message":"no","payload":"b2xkIDE="}'
+    const { v, payload, ...fields } = JSON.parse(entry)
+    expect(decodeEntry(entry)).toMatchObject({ ...fields, payload: Buffer.from('old 1') })
+  })
+
   test('refuses a later version, and anything that is not a letter', () => {
     const good = JSON.parse(encodeMetadata(letter(1)))
     for (const bad of [null, 1, [], { ...good, v: 2 }, { ...good, id: '../x' }, { ...good, failedAt: 1e300 }])

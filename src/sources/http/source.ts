@@ -16,15 +16,17 @@ import { PipelineApi, type ResourceLoader } from './pipelines.js'
 import { ReceivedRequest, type RequestPart } from './request.js'
 import { router } from './router.js'
 
-const allOptions = z.strictObject({
+export const httpSourceSettings = z.strictObject({
   ...httpSourceOptions.shape,
   ...sourceSettings.shape,
-  /** For `_simulate`. */
-  resources: z.custom<ResourceLoader>((value) => typeof value === 'function').optional(),
-  budget: duration.optional(),
+  resources: z
+    .custom<ResourceLoader>((value) => typeof value === 'function')
+    .optional()
+    .describe('Gives the named pipelines and tables for `_simulate`, as they are now.'),
+  budget: duration.optional().describe('The CPU time that `_simulate` may spend on one document.'),
 })
 
-export type HttpSourceOptions = z.input<typeof allOptions>
+export type HttpSourceOptions = z.input<typeof httpSourceSettings>
 
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/
 /** For answers that are ready to reach their clients. */
@@ -45,7 +47,7 @@ export class HttpSource extends Source {
   private opening: Promise<string> | undefined
   private partToName: RequestPart | undefined
 
-  constructor(private readonly options: z.output<typeof allOptions>) {
+  constructor(private readonly options: z.output<typeof httpSourceSettings>) {
     super(options)
     const { log } = this.ledger
     this.intake = new Intake(options.max_buffered)
@@ -144,5 +146,5 @@ export class HttpSource extends Source {
 
 /** An endpoint that shippers can use as they would a cluster's `_bulk`. It listens once the topology starts. */
 export function httpSource(options: HttpSourceOptions = {}): HttpSource {
-  return new HttpSource(parseOptions(allOptions, options))
+  return new HttpSource(parseOptions(httpSourceSettings, options))
 }
