@@ -1,4 +1,4 @@
-import type { ClientRequest, ClientRequestArgs } from 'node:http'
+import type { ClientRequest, RequestOptions } from 'node:http'
 import { addAbortSignal } from 'node:stream'
 import type { Client, ClientOptions, ConnectionRequestOptions, ConnectionRequestParams } from '@elastic/elasticsearch'
 import { codeOf } from '../support/errors.js'
@@ -36,7 +36,7 @@ export async function createClient(options: ClusterOptions, ca: Buffer | undefin
     constructor(given: ConstructorParameters<typeof HttpConnection>[0]) {
       super(given)
       const { makeRequest } = this
-      this.makeRequest = (request: ClientRequestArgs): ClientRequest =>
+      this.makeRequest = (request: RequestOptions | string | URL): ClientRequest =>
         makeRequest(request).on('error', nameForeignAnswer)
     }
 
