@@ -28,7 +28,7 @@ export function noteConfig(dataDir: string, configFile?: string): void {
   const path = join(dataDir, NOTE)
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 })
-    writeFileSync(path, text, { flush: true })
+    writeFileSync(path, text, { mode: 0o600, flush: true })
   } catch (error) {
     const code = codeOf(error) ?? ''
     if (!UNWRITABLE.includes(code))

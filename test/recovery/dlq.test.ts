@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
+import { SegmentWriter } from '../../src/dead-letters/file-sink.js'
+import { protectionOf } from '../../src/governance/protection.js'
 import { lazaret, startLazaret, until, workspace, writeFiles } from '../support/cli.js'
-import { newKey } from '../support/recovery.js'
+import { letter, newKey } from '../support/recovery.js'
 
 const PIPELINE = {
   processors: [
@@ -83,6 +85,17 @@ describe('dlq', () => {
     expect(await dlq('list')).toMatchObject(refusal(/app.yaml, which is gone/))
   })
 
+  test('with no config, refuses the dead letters of a program that has redaction rules of its own', async () => {
+    const dir = workspace()
+    const protection = protectionOf({ redact: { fields: ['ssn'] } })
+    const writer = new SegmentWriter({ data_dir: join(dir, '.lazaret'), protection })
+    await writer.write([letter(1, { payload: Buffer.from('ssn=123') })]).finally(() => writer.close())
+    expect(await lazaret(dir, ['dlq', 'list'])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('by a program'),
+    })
+  })
+
   test('a config with no source or sink serves for triage, and never for a replay', async () => {
     const { dir, dlq, json } = await quarantine('a|t|x\n')
     writeFiles(dir, { 'lazaret.yaml': { recovery: {} } })
@@ -151,6 +164,7 @@ describe('dlq', () => {
     const mistakes = [
       ['list', '--class', 'nope'],
       ['list', '--since', '2026-02-30'],
+      ['list', '--since', '1h', '--until', '2h'],
       ['discard', '--reason', 'r'],
       ['discard', 'a'],
       ['discard', '--tenant', '', '--reason', 'r'],
@@ -175,7 +189,9 @@ describe('dlq', () => {
     expect(onDisk(dir)).not.toContain('MARKER')
     expect(await payloads()).toEqual(['b|t|kept'])
     expect((await dlq('purge', '--state', 'pending')).stderr).toContain('needs a reason')
-    expect(await json('purge', '--state', 'pending', '--reason', 'erasure')).toEqual([{ purged: 1 }])
+    const erasing = ['--state', 'pending', '--reason', 'erasure']
+    expect((await dlq('purge', '--id', 'typo', ...erasing)).status).toBe(1)
+    expect(await json('purge', '--id', 'b', ...erasing)).toEqual([{ purged: 1 }])
   })
 
   test('a key can be added and then rotated, and the old one retired', async () => {
@@ -241,6 +257,14 @@ describe('recover', () => {
     await until(() => service.output.stderr.includes('restart it'))
     service.child.kill('SIGTERM')
     expect((await service.done).status).toBe(0)
+  })
+
+  test('stops with the fix where waiting cannot mend the store', async () => {
+    const dir = workspace({ 'a-file': '', 'damaged/recovery.db': 'not a database\n'.repeat(100) })
+    for (const [data_dir, fix] of Object.entries({ 'a-file': 'check the path', damaged: 'restore it from a backup' })) {
+      writeFiles(dir, { 'lazaret.yaml': config({ data_dir }) })
+      expect(await lazaret(dir, ['recover'])).toMatchObject({ status: 1, stderr: expect.stringContaining(fix) })
+    }
   })
 
   test('refuses a retention with no unit, which would be milliseconds', async () => {

@@ -65,7 +65,7 @@ async function purgeCopies(recovery: Recovery): Promise<void> {
     await index.sync({ changesOnly: true })
   } catch (error) {
     throw new LazaretError(
-      `the failure index may still hold copies (${messageOf(error)}); run this again, or \`recover\``,
+      `the failure index may still hold copies (${messageOf(error)}); \`recover\` or the next purge removes them`,
     )
   } finally {
     await index.close()
@@ -77,7 +77,9 @@ export function purgeRecords(flags: DlqFlags): Promise<void> {
   const byRetention = isEverything(filter) && !flags.all
   return withRecovery(flags, async (recovery) => {
     const actor = await actorOf(recovery, flags)
-    const purged = await (byRetention ? applyRetention(recovery, actor) : purge(recovery, filter, actor))
+    const purged = byRetention
+      ? await applyRetention(recovery, actor)
+      : await purge(recovery, await withIdsFound(recovery, filter), actor)
     const scope = byRetention ? ' past retention' : ''
     const note =
       filter.states === undefined && !byRetention ? ' Pending records are kept unless --state names them.' : ''

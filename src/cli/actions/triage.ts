@@ -29,9 +29,13 @@ export function withRecovery(
 
 export function filterOf(flags: FilterFlags): Filter {
   const { data, error } = filterOptions.safeParse({ ...flags, event_id: flags.eventId })
-  if (data !== undefined) return data
-  const { path, message } = error.issues[0]!
-  throw new UsageError(`--${String(path[0]).replace('_', '-')}: ${message}`)
+  if (data === undefined) {
+    const { path, message } = error.issues[0]!
+    throw new UsageError(`--${String(path[0]).replace('_', '-')}: ${message}`)
+  }
+  if (data.since !== undefined && data.until !== undefined && data.since >= data.until)
+    throw new UsageError('--since must be an earlier time than --until, as in --since 2h --until 1h')
+  return data
 }
 
 /** The records that a command is to change. Taking every one needs `--all`. */

@@ -35,6 +35,8 @@ function explain(address: string, error: unknown): Error {
     return new AuthError(`the recovery store at ${address} refused the login (${reason}); check recovery.url`)
   if (code === '42501')
     return new ForbiddenError(`this database role may not do that (${reason}); use a role that may in recovery.url`)
+  if (code === 'ECONNREFUSED' || code === 'ENOTFOUND')
+    return new StoreError(`${unusable}; check recovery.url, and that the server is running`)
   if (code === '3D000') return new StoreError(`${unusable}; create the database, or correct recovery.url`)
   if (code === '22P05') return new StoreError(`${unusable}, since its encoding lacks a character; ${NEEDS_UTF8}`)
   if (UNTRUSTED_CERTIFICATE.test(code)) return new StoreError(`${unusable}; name its authority in recovery.ca`)

@@ -1,9 +1,10 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { type RawBuilder, type SqliteDatabase, SqliteDialect, SqliteDriver, sql } from 'kysely'
 import Database from 'libsql'
-import { codeOf, messageOf } from '../../support/errors.js'
+import { writeError } from '../../support/append-file.js'
+import { codeOf, FatalError, messageOf } from '../../support/errors.js'
 import { lazy } from '../../support/lazy.js'
 import { type Column, type Engine, StoreError } from './engine.js'
 import { pack } from './packing.js'
@@ -26,14 +27,26 @@ async function whenFree(attempt: () => unknown): Promise<void> {
   }
 }
 
-async function open(path: string): Promise<Database.Database> {
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
+/** SQLite would make the file readable by all, and does not say why it cannot open one. */
+function prepareFile(path: string): void {
   try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     // Only a new file: closing one that this process has open would drop SQLite's locks on it.
-    closeSync(openSync(path, 'wx', 0o600))
+    if (!existsSync(path)) closeSync(openSync(path, 'a', 0o600))
+    accessSync(path, constants.R_OK | constants.W_OK)
   } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error
+    throw writeError(path, error)
   }
+}
+
+function explain(path: string, error: unknown): Error {
+  const unusable = `cannot use the recovery store at ${path} (${messageOf(error)})`
+  if (!/^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error) ?? '')) return new StoreError(unusable)
+  return new FatalError(`${unusable}; restore it from a backup, or move it away to start a new one`)
+}
+
+async function open(path: string): Promise<Database.Database> {
+  prepareFile(path)
   const database = new Database(path, { timeout: BLOCKING_MILLIS })
   await whenFree(() =>
     database.exec(`pragma journal_mode = wal; pragma synchronous = full; pragma secure_delete = on;
@@ -119,6 +132,6 @@ export function sqlite(path: string): Engine {
       await sql`pragma wal_checkpoint(truncate)`.execute(db)
     },
     isDeadlock: () => false,
-    explain: (error) => new StoreError(`cannot use the recovery store at ${path} (${messageOf(error)})`),
+    explain: (error) => explain(path, error),
   }
 }
