@@ -1,11 +1,12 @@
 import type { SecureContext } from 'node:tls'
 import { FatalError } from '../support/errors.js'
+import { groupBy } from '../support/group-by.js'
 import { Connection, DEFAULT_TIMEOUT_MILLIS, type Overrides, secureContextOf } from './connection.js'
 import { check, isDenial } from './errors.js'
 import type { Api } from './kafkajs.js'
 import { OAuthLogin } from './oauth.js'
 import { type Address, addressOf, type ConnectionOptions } from './options.js'
-import { groupBy, partitionName, type TopicPartition } from './partitions.js'
+import { partitionName, type TopicPartition } from './partitions.js'
 
 /** A broker answers one request at a time on a connection, so requests that wait get connections of their own. */
 type Channel = 'control' | 'group' | 'data'

@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs'
 import { connect, isIP, type Socket } from 'node:net'
 import type { SecureContext } from 'node:tls'
 import { AuthError, ConfigError, codeOf, FatalError, messageOf } from '../support/errors.js'
 import { lazyPackage } from '../support/lazy.js'
+import { readPem } from '../support/pem.js'
 import { type Api, type Authenticator, type Exchange, kafkajs, type RawConnection, type Versions } from './kafkajs.js'
 import type { Address, ConnectionOptions } from './options.js'
 
@@ -17,22 +17,17 @@ const ignore = (): void => {}
 /** What kafkajs logs can hold records, and each of its failures is also thrown. */
 const silent = { debug: ignore, info: ignore, warn: ignore, error: ignore, namespace: (): object => silent }
 
-/** Node would take a Java truststore for a list of no authorities, and blame the broker's certificate. */
-function readPem(path: string): Buffer {
-  const bytes = readFileSync(path)
-  if (!bytes.includes('-----BEGIN ')) throw new Error(`${path} is not PEM`)
-  return bytes
-}
-
 export function secureContextOf({ tls: settings }: ConnectionOptions): SecureContext | undefined {
   if (!settings) return undefined
-  const { ca, certificate, key } = settings === true ? ({} as Record<string, undefined>) : settings
+  const paths = settings === true ? {} : settings
+  const [ca, cert, key] = (['ca', 'certificate', 'key'] as const).map((name) =>
+    paths[name] === undefined ? undefined : readPem(paths[name], ['tls', name]),
+  )
+  // Node would take a Java truststore for a list of no authorities, and blame the broker's certificate.
+  if (ca?.includes('-----BEGIN ') === false)
+    throw new ConfigError(`${paths.ca} is not PEM; export the certificate with keytool -exportcert -rfc`, ['tls', 'ca'])
   try {
-    return tls().createSecureContext({
-      ca: ca && readPem(ca),
-      cert: certificate && readPem(certificate),
-      key: key && readPem(key),
-    })
+    return tls().createSecureContext({ ca, cert, key })
   } catch (error) {
     throw new ConfigError(`cannot load the certificates (${messageOf(error)}); give the paths of PEM files`, ['tls'])
   }

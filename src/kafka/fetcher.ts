@@ -1,11 +1,12 @@
 import { FatalError } from '../support/errors.js'
+import { groupBy } from '../support/group-by.js'
 import type { Logger } from '../support/log.js'
 import { BatchReader, type Stretch } from './batch-reader.js'
 import type { Cluster } from './cluster.js'
 import { CODE, check } from './errors.js'
 import { FETCH_BYTES, type Fetched, fetchBatches } from './fetch.js'
 import { offsetsAt } from './offsets.js'
-import { groupBy, partitionName, type TopicPartition } from './partitions.js'
+import { partitionName, type TopicPartition } from './partitions.js'
 import type { Trouble } from './trouble.js'
 
 const WAIT_MILLIS = 500

@@ -1,7 +1,8 @@
+import { groupBy } from '../support/group-by.js'
 import type { Cluster } from './cluster.js'
 import { check } from './errors.js'
 import { READ_COMMITTED } from './fetch.js'
-import { byTopic, groupBy, partitionName, type TopicPartition } from './partitions.js'
+import { byTopic, partitionName, type TopicPartition } from './partitions.js'
 
 /** Offsets by `partitionName`. */
 export type Offsets = Map<string, number>

@@ -1,3 +1,5 @@
+import { groupBy } from '../support/group-by.js'
+
 export interface TopicPartition {
   readonly topic: string
   readonly partition: number
@@ -5,17 +7,6 @@ export interface TopicPartition {
 
 export function partitionName({ topic, partition }: TopicPartition): string {
   return `${topic}:${partition}`
-}
-
-export function groupBy<Key, Item>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>()
-  for (const item of items) {
-    const key = keyOf(item)
-    const group = groups.get(key)
-    if (group === undefined) groups.set(key, [item])
-    else group.push(item)
-  }
-  return groups
 }
 
 /** Partitions as requests list them: under their topics. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { FatalError } from '../support/errors.js'
+import { groupBy } from '../support/group-by.js'
 import { encodeBatch, messageSize, type Stamp } from './batch-writer.js'
 import type { Cluster } from './cluster.js'
 import type { Compression } from './codecs.js'
@@ -8,7 +9,7 @@ import { CODE, check, isOneOf, refusal } from './errors.js'
 import { type Encoder, encoder } from './kafkajs.js'
 import type { Message } from './messages.js'
 import { partitionOfKey } from './partitioner.js'
-import { byTopic, groupBy, partitionName, type TopicPartition } from './partitions.js'
+import { byTopic, partitionName, type TopicPartition } from './partitions.js'
 
 export interface Outgoing extends Message {
   topic: string
