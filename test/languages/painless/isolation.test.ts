@@ -98,6 +98,15 @@ describe('records share nothing', () => {
       expect(second.doc.r).toEqual({ tags: ['a'] })
     },
   )
+
+  test('a later processor cannot reach params through _ingest', () => {
+    const run = script("field('_ingest.m').set(params.m)", { m: { tags: ['a'] } })
+    const [first, second] = [recordOf({}), recordOf({})]
+    run(first)
+    first.ingest.m.tags.push('b')
+    run(second)
+    expect(second.ingest.m).toEqual({ tags: ['a'] })
+  })
 })
 
 describe('budgets', () => {
@@ -110,6 +119,7 @@ describe('budgets', () => {
     ['doubling a string', `def s = 'ab'; ${'s += s;'.repeat(40)}`, 'made a string'],
     ['replacing', `def s = 'aaaaaaaaaa'; ${"s = s.replace('a', s);".repeat(5)}`, 'made a string'],
     ['splitting', "','.repeat(30000000).splitOnToken(',')", 'pieces'],
+    ['replacing with groups', "/(.)/.matcher('a'.repeat(4000000)).replaceAll('$1$1')", 'memory'],
     ['padding', "String.format('%2000000000d', new def[] {1})", 'made a string'],
     ['keeping strings', "def s = 'a'.repeat(1000000); def l = []; for (int i = 0; ; i++) l.add(s + i)", 'memory'],
     ['doubling a list', `def l = [1]; ${'l.addAll(l);'.repeat(40)}`, 'memory'],

@@ -103,8 +103,13 @@ export function replaceMatches(matcher: Matcher, all: boolean, replacement: (mat
   return result + matcher.text.slice(copied)
 }
 
+const SMALL_REPLACEMENT = 2 ** 20
+
 function replace({ pattern, text }: Matcher, replacement: string, all: boolean): string {
   if (!/[$\\]/.test(replacement)) return replaceMatches(new Matcher(pattern, text), all, () => replacement)
+  // V8 gathers the pieces for every match before the result's length can be checked.
+  if (all && text.length * replacement.length > SMALL_REPLACEMENT)
+    for (const matcher = new Matcher(pattern, text); matcher.find(); ) allocate(64 + replacement.length)
   const result = pattern.regex.replacer(replacement, all)(text)
   if (result instanceof Failure) throw illegalArgument(result.message)
   checkTextLength(result.length)

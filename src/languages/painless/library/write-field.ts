@@ -38,8 +38,10 @@ class WriteField extends JavaObject {
   /** `undefined` removes it. */
   write(value: Value | undefined): this {
     if (run.isReadOnly) throw unsupported('a condition cannot change the document')
-    // The path may lead through a part of params that this run has put in the document.
-    if (run.params !== undefined && run.needsSettling) run.params.isChanged = true
+    // The path may lead through a part of params that this run has put in the document. Or it may leave one in
+    // `_ingest`, which is never settled.
+    const mayShareParams = run.needsSettling || this.path.startsWith('_ingest.')
+    if (run.params !== undefined && mayShareParams) run.params.isChanged = true
     if (value === undefined) this.field.remove(run.record!)
     const failure = value === undefined ? undefined : this.field.set(run.record!, kept(value))
     if (failure !== undefined) throw illegalArgument(failure.message)
