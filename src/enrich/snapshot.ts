@@ -19,9 +19,9 @@ export class Snapshot {
   private readonly closing = new AbortController()
 
   constructor(
-    name: string,
+    private readonly name: string,
     private readonly policy: EnrichPolicy,
-    log: Logger,
+    private readonly log: Logger,
   ) {
     this.table = new Table(policy)
     const { signal } = this.closing
@@ -55,7 +55,11 @@ export class Snapshot {
         : fileRows(file, policy)
     const table = await new Table(policy).load(rows)
     const isRefresh = this.table.size > 0
-    if (isRefresh && table.size === 0) throw new LazaretError('the table is now empty')
+    if (table.size === 0) {
+      if (isRefresh) throw new LazaretError('the table is now empty')
+      if (policy.required) throw new LazaretError('it has no rows, so every record would fail; fill it')
+      this.log.warn({ policy: this.name }, `enrich policy "${this.name}" has no rows, so it matches nothing`)
+    }
     if (isRefresh && file !== undefined && version !== fileVersion(await stat(file))) {
       throw new LazaretError('the file changed while it was read')
     }

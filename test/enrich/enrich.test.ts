@@ -18,7 +18,7 @@ function save(name, content) {
 }
 
 /** Gives what a key is enriched with, or the failure's code. */
-async function enricher(name, content, policy = {}, options = {}, log = undefined) {
+async function enricher(name, content, policy = {}, options = {}, log = { warn() {} }) {
   const enrich = enrichOptions.parse({ p: { file: save(name, content), match_field: 'id', ...policy } })
   const run = await livePipeline([{ enrich: { policy_name: 'p', field: 'k', target_field: 't', ...options } }], {
     enrich,
@@ -51,6 +51,13 @@ describe('match', () => {
       'InvalidEnrichKey',
       'NoEnrichMatch',
     ])
+  })
+
+  it('does not load an empty table in silence', async () => {
+    const log = { warn: vi.fn() }
+    await enricher('none.csv', 'id,n\n', {}, {}, log)
+    expect(log.warn.mock.calls).toEqual([[{ policy: 'p' }, expect.stringContaining('has no rows')]])
+    await expect(enricher('none.csv', 'id,n\n', { required: true })).rejects.toThrow('every record would fail')
   })
 
   it('keeps a target that is there when override is off', async () => {
