@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
-import { defineProcessor, failed, field, fileDeadLetters, objectSource, processorStage, stdoutSink } from 'lazaret'
+import { defineProcessor, documentSink, failed, field, fileDeadLetters, objectSource, processorStage } from 'lazaret'
 import { z } from 'zod'
 
 const initials = processorStage(
@@ -18,8 +18,9 @@ const initials = processorStage(
     },
   }),
 )
+const print = documentSink({ name: 'print', write: (docs) => console.log(docs.map(({ json }) => json).join('\n')) })
 
 const source = objectSource(Readable.from([{ service: 'checkout api' }, { service: 42 }]))
 source.sideOutput.pipe(fileDeadLetters())
-await pipeline(source, initials({ field: 'service' }), stdoutSink())
+await pipeline(source, initials({ field: 'service' }), print)
 console.error(source.totals)

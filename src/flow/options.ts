@@ -30,12 +30,14 @@ export const flowOptions = z.object({
   high_water_mark: highWaterMark,
 })
 
-export const logOption = z.custom<Logger>().optional()
+export const logOption = z
+  .custom<Logger>()
+  .optional()
+  .describe('A logger such as pino. By default, warnings and errors go to standard error.')
 
 /** What each source takes beside its own options. */
 export const sourceSettings = flowOptions.extend({
-  /** `_index` as the pipeline first sees it. */
-  index: z.string().optional(),
+  index: z.string().optional().describe('`_index` as the pipeline first sees it.'),
   log: logOption,
 })
 

@@ -53,10 +53,6 @@ export class SideOutput extends Readable {
     super({ objectMode: true, highWaterMark })
   }
 
-  get isConnected(): boolean {
-    return this.listenerCount('data') + this.listenerCount('readable') > 0
-  }
-
   get isFull(): boolean {
     return this.readableLength >= this.readableHighWaterMark || this.unsettledBytes >= MAX_UNSETTLED_BYTES
   }

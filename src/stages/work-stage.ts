@@ -7,6 +7,11 @@ import { DROP, type Signal, type Step } from '../pipeline/processor.js'
 import type { Work } from '../pipeline/work.js'
 import type { Failure } from '../record/failure.js'
 import type { IngestRecord } from '../record/record.js'
+import { duration } from '../support/options.js'
+
+export const workBudget = duration
+  .optional()
+  .describe('The CPU time that one record may spend in regexes and scripts. By default, `1s`.')
 
 /** Reading the clock costs as much as a cheap processor does, so only one record in this many is timed. */
 const RECORDS_PER_SAMPLE = 512

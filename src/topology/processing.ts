@@ -35,6 +35,12 @@ function inOrder(before: Step | undefined, pipeline: Step | undefined, after: St
   }
 }
 
+async function loadRules({ validate, tenant_field }: Config): Promise<{ before?: Work; after?: Work }> {
+  if (validate === undefined) return {}
+  const { compileRules } = await import('../stages/validate/rules.js')
+  return under(['validate'], () => compileRules(validate, tenant_field))
+}
+
 /** Reads the pipelines, rules and tables that the config names. This is all that a reload replaces. */
 export async function loadProcessing(config: Config, log: Logger): Promise<Work> {
   const probe = new Probe()
@@ -57,8 +63,7 @@ export async function loadProcessing(config: Config, log: Logger): Promise<Work>
       for (const [name, file] of library.files) named.set(name, own(library.compile(file, resources)))
       pipeline = byRequest(main, named)
     }
-    const { validate, tenant_field } = config
-    const { compileRules } = validate === undefined ? {} : await import('../stages/validate/rules.js')
+    const rules = await loadRules(config)
     // The rules are no processor, so a timeout in them must not be blamed on the last one that ran.
     const unblamed = (work: Work | undefined): Step | undefined =>
       work &&
@@ -66,11 +71,10 @@ export async function loadProcessing(config: Config, log: Logger): Promise<Work>
         probe.running = undefined
         return work.run(record)
       })
-    const rules = validate && under(['validate'], () => compileRules!(validate, tenant_field))
-    for (const part of [rules?.before, rules?.after]) if (part !== undefined) parts.push(part)
+    for (const part of [rules.before, rules.after]) if (part !== undefined) parts.push(part)
     await Promise.all(parts.map(({ ready }) => ready))
     return {
-      run: inOrder(unblamed(rules?.before), pipeline, unblamed(rules?.after)),
+      run: inOrder(unblamed(rules.before), pipeline, unblamed(rules.after)),
       needsBudget: parts.some(({ needsBudget }) => needsBudget),
       probe,
       pipelines: parts.flatMap(({ pipelines }) => pipelines ?? []),

@@ -18,7 +18,7 @@ const LAYERS = [
   ['fixtures'],
   ['telemetry'],
   ['recovery'],
-  ['console'],
+  ['console', 'library'],
   ['cli', 'index.ts'],
 ]
 

@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs'
 import { PassThrough, Readable } from 'node:stream'
 import { pipeline } from 'node:stream/promises'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
 import * as library from '../../src/index.js'
+import * as processors from '../../src/library/processors.js'
 import { catalog } from '../../src/processors/catalog.js'
+import { packagePath } from '../../src/support/package.js'
 import { until } from '../support/cli.js'
 import { ListSource, recordingLog, runTopology, startTopology } from '../support/topology.js'
 
@@ -15,9 +18,20 @@ it('exports each processor as a stage', () => {
   expect([...catalog.keys()].filter((name) => !Object.keys(library).includes(camel(name)))).toEqual([])
 })
 
-it('refuses bad options when a stage is made', () => {
-  expect(() => set({ field: 'a', vlue: 1 })).toThrow(/set.vlue: unknown key; did you mean "value"/)
+it('names each other export in its manual', () => {
+  const manual = readFileSync(packagePath('docs/library.md'), 'utf8')
+  expect(Object.keys(library).filter((name) => !(name in processors) && !manual.includes(`\`${name}\``))).toEqual([])
 })
+
+it.each([
+  [() => set({ field: 'a', vlue: 1 }), /^set.vlue: unknown key; did you mean "value"/],
+  [() => set({ field: 'a', value: 1 }, { nme: 'x' }), /^set.nme: unknown key/],
+  [() => library.ingestPipeline({ processors: [{ set: {} }] }), /^ingestPipeline.processors.0.set.field: .*required/],
+  [() => library.fileSource({}), /^fileSource.path: expected a path/],
+  [() => library.protectionOf({ encrypton: {} }), /^protectionOf.encrypton: unknown key/],
+  [() => library.customStage({ run() {} }), /^customStage.name: .*required/],
+  [() => library.bulkSink({ url: 'http://127.0.0.1:1', retry: { tries: 1 } }), /^bulkSink.retry.tries: unknown key/],
+])('names the function and the key of a bad option: %#', (make, message) => expect(make).toThrow(message))
 
 it('fails the topology when a table cannot be loaded', async () => {
   const policy = { type: 'match', file: 'absent.csv', match_field: 'id' }
@@ -66,6 +80,15 @@ describe('objectSource', () => {
       'UnwritableValue',
       'UnexpectedError',
     ])
+  })
+
+  it('writes values that JSON lacks as the manual says', async () => {
+    class Point {
+      x = 1
+    }
+    const input = { bytes: Buffer.from('hi'), point: new Point(), none: undefined, list: [undefined], n: Number.NaN }
+    const { docs } = await runTopology(objectSource([input]), [])
+    expect(docs).toStrictEqual([{ bytes: 'aGk=', point: { x: 1 }, list: [null], n: 'NaN' }])
   })
 
   it('takes each state of an object that a generator fills again', async () => {

@@ -1,9 +1,8 @@
 import { describe, expect, it } from 'vitest'
+import { append, gsub, ingestPipeline } from '../../src/index.js'
 import { Budget } from '../../src/pipeline/budget.js'
 import { detachedRecord } from '../../src/pipeline/detached.js'
-import { ingestPipeline } from '../../src/stages/ingest-pipeline.js'
 import { parse } from '../../src/stages/parse.js'
-import { append, gsub } from '../../src/stages/processors.js'
 import { ListSource, runTopology } from '../support/topology.js'
 
 const RUNAWAY = `${'a'.repeat(60)}!`

@@ -1,5 +1,5 @@
-import type { Fate } from '../../fixtures/evidence-source.js'
 import type { Copy } from '../../record/dead-letter.js'
+import type { Fate } from '../../sources/evidence.js'
 import { entryOf, newList } from '../maps.js'
 import type { Claim, Setback } from '../store/claims.js'
 import type { StoredRecord } from '../store/records.js'

@@ -1,7 +1,7 @@
-import type { Fate } from '../../fixtures/evidence-source.js'
 import type { Redactor } from '../../governance/redactor.js'
 import type { DeadLetter } from '../../record/dead-letter.js'
 import type { FailureClass } from '../../record/failure.js'
+import type { Fate } from '../../sources/evidence.js'
 import { causeOf, OTHER_CAUSES } from '../cause.js'
 import type { Attempt } from './attempt.js'
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
-import type { Fate, Feed } from '../../fixtures/evidence-source.js'
 import type { Evidence } from '../../record/evidence.js'
+import type { Fate, Feed } from '../../sources/evidence.js'
 import { type Filter, inStates } from '../filter.js'
 import { entryOf, newList } from '../maps.js'
 import type { Recovery } from '../recovery.js'

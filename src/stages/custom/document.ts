@@ -1,6 +1,7 @@
 import { MAX_DEPTH } from '../../record/depth.js'
 import { Failure, quoted } from '../../record/failure.js'
 import { childOf } from '../../record/field.js'
+import { jsonFormOf } from '../../record/instances.js'
 import { Boxed, double, type Fields, isFields, putKey, TypedNumber, type Value } from '../../record/value.js'
 
 /** One object held many times over is small in memory and vast as a document. */
@@ -29,11 +30,10 @@ class Adoption {
     if (typeof value === 'function' || typeof value === 'symbol') throw unwritable(`a ${typeof value}`, key)
     if (typeof value !== 'object' || value === null || value instanceof Boxed) return (value ?? null) as Value
     if (depth >= MAX_DEPTH) throw unwritable(`a cycle, or over ${MAX_DEPTH} levels`, key)
-    if (value instanceof Uint8Array) return Buffer.from(value).toString('base64')
     if (value instanceof Promise) throw unwritable('a promise that it did not await', key)
     if (value instanceof Date && Number.isNaN(value.getTime())) throw unwritable('an invalid Date', key)
-    if ('toJSON' in value && typeof value.toJSON === 'function')
-      return this.value(value.toJSON(), before, key, depth + 1)
+    const form = jsonFormOf(value)
+    if (form !== undefined) return this.value(form, before, key, depth + 1)
     if (Array.isArray(value) || value instanceof Set) {
       const items = Array.isArray(before) ? before : []
       return Array.from(value, (item, i) => this.value(item, items[i], key, depth + 1))

@@ -11,16 +11,22 @@ import { type Job, Scheduler, type UserCode } from './scheduler.js'
 
 const isFunction = (value: unknown): boolean => typeof value === 'function'
 
-const stageOptions = z.strictObject({
-  name: z.string().min(1),
-  run: z.custom<StageFunction>(isFunction, 'expected a function of the document and a context'),
-  /** Asked during an outage, in place of trying a record. It returns `false` or throws while the dependency is down. */
-  healthy: z.custom<NonNullable<UserCode['healthy']>>(isFunction, 'expected a function').optional(),
+export const ownStageOptions = z.strictObject({
+  name: z.string().min(1).describe('Names the stage in dead letters and logs.'),
+  run: z
+    .custom<StageFunction>(isFunction, 'expected a function of the document and a context')
+    .describe('Changes `doc`, or returns another in its place.'),
+  healthy: z
+    .custom<NonNullable<UserCode['healthy']>>(isFunction, 'expected a function')
+    .optional()
+    .describe(
+      'Asked during an outage, in place of trying a record. It returns `false` or throws while the dependency is down.',
+    ),
   ...callOptions.shape,
   high_water_mark: highWaterMark,
 })
 
-export type CustomStageOptions<Doc> = Omit<z.input<typeof stageOptions>, 'run'> & { run: StageFunction<Doc> }
+type CustomStageOptions<Doc> = Omit<z.input<typeof ownStageOptions>, 'run'> & { run: StageFunction<Doc> }
 
 interface HeldBatch {
   readonly batch: Batch
@@ -46,7 +52,7 @@ class CustomStage extends BatchTransform {
   private admitNext: TransformCallback | undefined
   private finishUp: TransformCallback | undefined
 
-  constructor(private readonly code: z.output<typeof stageOptions>) {
+  constructor(private readonly code: z.output<typeof ownStageOptions>) {
     super(code.high_water_mark)
   }
 
@@ -120,5 +126,5 @@ class CustomStage extends BatchTransform {
 
 /** Runs your own code, sync or async, on each record. Records leave in the order in which they came. */
 export function customStage<Doc = Record<string, unknown>>(options: CustomStageOptions<Doc>): Transform {
-  return new CustomStage(parseOptions(stageOptions, options))
+  return new CustomStage(parseOptions(ownStageOptions, options))
 }

@@ -1,21 +1,19 @@
 import { z } from 'zod'
 import { flowOptions, highWaterMark } from '../../flow/options.js'
-import { duration, parseOptions } from '../../support/options.js'
-import { WorkStage } from '../work-stage.js'
+import { parseOptions } from '../../support/options.js'
+import { WorkStage, workBudget } from '../work-stage.js'
 import { ruleSetOptions } from './options.js'
 import { compileRuleSet } from './rules.js'
 
-const stageOptions = z.strictObject({
+export const validateStageOptions = z.strictObject({
   ...ruleSetOptions.shape,
   tenant_field: flowOptions.shape.tenant_field,
-  budget: duration.optional(),
+  budget: workBudget,
   high_water_mark: highWaterMark,
 })
 
-export type ValidateOptions = z.input<typeof stageOptions>
-
 /** Quarantines each record that breaks a rule. It can stand anywhere after `parse`. */
-export function validate(options: ValidateOptions): WorkStage {
-  const checked = parseOptions(stageOptions, options)
+export function validate(options: z.input<typeof validateStageOptions>): WorkStage {
+  const checked = parseOptions(validateStageOptions, options)
   return new WorkStage('validate', compileRuleSet(checked, checked.tenant_field), checked)
 }
