@@ -1,10 +1,10 @@
-import { execFile } from 'node:child_process'
-import { cpSync, readdirSync } from 'node:fs'
+import { execFile, spawn } from 'node:child_process'
+import { appendFileSync, cpSync, readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { promisify } from 'node:util'
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished } from 'vitest'
 import { packagePath } from '../../src/support/package.js'
-import { workspace, writeFiles } from '../support/cli.js'
+import { until, workspace, writeFiles } from '../support/cli.js'
 import { codeBlocks } from '../support/docs.js'
 
 const run = (cwd, program, ...args) =>
@@ -12,7 +12,7 @@ const run = (cwd, program, ...args) =>
     throw new Error(`${error.message}\n${error.stdout}`)
   })
 
-it('installs from its tarball, and serves the command and a typed library', async () => {
+it('installs from its tarball, and serves the command, the console and a typed library', async () => {
   const compilerOptions = {
     strict: true,
     module: 'nodenext',
@@ -30,6 +30,16 @@ it('installs from its tarball, and serves the command and a typed library', asyn
   const { stdout: totals } = await run(project, 'npx', 'lazaret', 'run', '--json')
   expect(JSON.parse(totals)).toEqual({ read: 200, delivered: 172, dropped: 10, quarantined: 18 })
   expect((await run(project, 'npx', 'lazaret', 'dlq', 'export')).stdout.trimEnd().split('\n')).toHaveLength(18)
+
+  appendFileSync(join(project, 'lazaret.yaml'), 'recovery: { listen: 0 }\n')
+  const recover = spawn(join(project, 'node_modules/.bin/lazaret'), ['recover'], { cwd: project })
+  onTestFinished(() => void recover.kill('SIGKILL'))
+  let log = ''
+  recover.stderr.on('data', (text) => {
+    log += text
+  })
+  const [, url] = await until(() => /"url":"([^"]+)/.exec(log))
+  for (const path of ['/', '/console.js', '/console.css']) expect((await fetch(url + path)).status, path).toBe(200)
 
   cpSync(packagePath('examples/library'), project, { recursive: true })
   const whole = codeBlocks('ts').filter(({ code }) => code.includes("from 'lazaret'"))
