@@ -1,7 +1,7 @@
 import type { Config } from '../config/schema.js'
 import { FileDeadLetterReader } from '../dead-letters/file-reader.js'
 import type { DeadLetterReader } from '../dead-letters/reader.js'
-import { type Protection, protectionOf } from '../governance/protection.js'
+import { type Protection, protectionOf, type StoredLetter } from '../governance/protection.js'
 import { messageOf } from '../support/errors.js'
 import type { Logger } from '../support/log.js'
 import { deadLetterType } from '../topology/ends.js'
@@ -32,14 +32,20 @@ export async function openRecovery(config: Config, log: Logger): Promise<Recover
   return { config, log, protection, store, reader, close: () => reader.close().finally(() => store.close()) }
 }
 
+/** Imports letters from the reader. A topic keeps purged ones, and is read again if the brokers forget its offsets. */
+export function importRead({ config, store }: Recovery, letters: readonly StoredLetter[]): Promise<number> {
+  return importLetters(store, letters, { mayHoldPurged: deadLetterType(config) === 'kafka' })
+}
+
 /**
  * Imports the dead letters written so far, and frees the records of replays that have died. Where it cannot import,
  * triage goes on with what the store has, and the log says what is missing. `unread` is `null` if that is unknown.
  */
 export async function catchUp(
-  { store, reader, log }: Recovery,
+  recovery: Recovery,
   signal?: AbortSignal,
 ): Promise<{ imported: number; unread: number | null }> {
+  const { store, reader, log } = recovery
   let imported = 0
   let obstacle: unknown
   await reclaimExpired(store).catch((error) => {
@@ -48,7 +54,7 @@ export async function catchUp(
   try {
     await reader.read(
       async (letters) => {
-        const count = await importLetters(store, letters)
+        const count = await importRead(recovery, letters)
         imported += count
       },
       { follow: false, signal },

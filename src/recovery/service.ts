@@ -5,9 +5,8 @@ import { backoff, type Outage } from '../support/health.js'
 import type { Logger } from '../support/log.js'
 import { FailureIndex } from './failure-index.js'
 import { applyRetention } from './purge.js'
-import { openRecovery, type Recovery } from './recovery.js'
+import { importRead, openRecovery, type Recovery } from './recovery.js'
 import { ForbiddenError } from './store/engine.js'
-import { importLetters } from './store/import.js'
 import { reclaimExpired } from './store/leases.js'
 
 export interface RecoveryService {
@@ -77,7 +76,7 @@ export async function startRecoveryService(config: Config, log: Logger): Promise
     tasks.repeat('import', 0, (signal) =>
       reader.read(
         async (letters) => {
-          const count = await importLetters(store, letters)
+          const count = await importRead(recovery, letters)
           totals.imported += count
           tasks.succeeded('import')
         },

@@ -61,6 +61,7 @@ test('each documented role can do its own work and no other', async () => {
   }
   const acts = [
     [['writer'], ({ store }) => importLetters(store, [letter(0, { copy: { index: 'i', id: 'y' } }), letter(9)])],
+    [['writer'], ({ store }) => importLetters(store, [letter(9)], { mayHoldPurged: true })],
     [['reviewer', 'replayer', 'keeper'], (recovery) => Promise.all([listGroups(recovery), exported(recovery)])],
     [['reviewer'], (recovery) => correctRecord(recovery, 'r0', Buffer.from('fixed'), actor)],
     [['reviewer'], (recovery) => discard(recovery, { ids: ['r1'] }, actor)],

@@ -4,6 +4,7 @@ import { sql } from 'kysely'
 import { describe, expect, test } from 'vitest'
 import { protectionOf } from '../../src/governance/protection.js'
 import { revealPayload } from '../../src/recovery/raw.js'
+import { importRead } from '../../src/recovery/recovery.js'
 import { correctRecord, discard, StaleRevisionError } from '../../src/recovery/resolve.js'
 import { findRecord, listGroups, listRecords, showRecord, statsOf } from '../../src/recovery/review.js'
 import { purgeRecords } from '../../src/recovery/store/changes.js'
@@ -97,6 +98,15 @@ export function storeSuite(place) {
         oldest_unreplayed_at: '2026-09-11T08:00:00.000Z',
       })
       expect((await showRecord(first, 'r2')).copy).toEqual(copy)
+    })
+
+    test('a topic that is read again brings back no purged record, unless it has failed since', async () => {
+      const old = letters(3, () => ({ failedAt: 1000 }))
+      const recovery = await open(old, { dead_letter: { type: 'kafka', brokers: ['127.0.0.1:1'], topic: 'dlq' } })
+      await purgeRecords(recovery.store, { ids: ['r0', 'r1'] }, ana, async () => {})
+      expect([await importRead(recovery, old), await importRead(recovery, old.slice(0, 1))]).toEqual([0, 0])
+      expect(await importRead(recovery, [letter(1, { failedAt: Date.now() + 60_000 })])).toBe(1)
+      expect(idsOf((await listRecords(recovery)).records)).toEqual(['r1', 'r2'])
     })
 
     test('opens a version 1 store whole', async () => {

@@ -123,6 +123,7 @@ export class Claim {
         outcome: ['text', outcomes],
         copy: ['text', setbacks.map(({ letter }) => letter.copy && JSON.stringify(letter.copy))],
       })
+      // `holder` is mostly null. Without `coalesce`, PostgreSQL plans the join for a single matching row.
       const { rows } = await sql<{ seq: number }>`update lazaret_records
         set state = 'PENDING_REVIEW', holder = null, replay_count = replay_count + 1, group_id = given.group_id,
           failure_class = given.failure_class, diagnosis = given.diagnosis, outcome = given.outcome,

@@ -151,10 +151,30 @@ function save(store: Store, arrivals: Arrival[]): Promise<number> {
   })
 }
 
-/** Adds a record for each letter whose id is new, and says how many that was. Calls that overlap are stored in order. */
-export async function importLetters(store: Store, letters: readonly StoredLetter[]): Promise<number> {
+/** A letter that failed after the purge of its id is a new failure, and stays. */
+async function withoutPurged(store: Store, arrivals: Arrival[]): Promise<Arrival[]> {
+  const ids = arrivals.map(({ letter }) => letter.id)
+  const query = sql<{ record_id: string; at: number }>`select record_id, max(at) as at from lazaret_audit
+    where ${store.engine.oneOf('record_id', ids)} and action = 'purge' group by record_id`
+  const { rows } = await store.read((db) => query.execute(db))
+  const purgedAt = new Map(rows.map(({ record_id, at }) => [record_id, at]))
+  return arrivals.filter(({ letter, failed_at }) => failed_at > (purgedAt.get(letter.id) ?? -1))
+}
+
+/**
+ * Adds a record for each letter whose id is new, and says how many that was. Calls that overlap are stored in order.
+ * `mayHoldPurged` is for letters from a place that a purge does not empty.
+ */
+export async function importLetters(
+  store: Store,
+  letters: readonly StoredLetter[],
+  { mayHoldPurged = false }: { mayHoldPurged?: boolean } = {},
+): Promise<number> {
   if (letters.length === 0) return 0
   const prepared = prepare(letters, store.protection)
   prepared.catch(() => {})
-  return store.inTurn(async () => save(store, await prepared))
+  return store.inTurn(async () => {
+    const arrivals = mayHoldPurged ? await withoutPurged(store, await prepared) : await prepared
+    return arrivals.length === 0 ? 0 : save(store, arrivals)
+  })
 }
