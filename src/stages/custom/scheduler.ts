@@ -143,7 +143,7 @@ export class Scheduler<J extends Job> {
         else if (outcome.blame !== 'record' && ++failures >= pause_after) return
       }
     }
-    // It also skips the end of a call's `runAs`, which this one makes up for.
+    // An interrupted call never leaves its own `runAs`, so this one puts the owner back.
     runAs({}, () => finishesWithin(limit + SLICE_MILLIS, startSlice))
     this.next += slice.length
     this.heldMillis += performance.now() - begin
@@ -172,17 +172,22 @@ export class Scheduler<J extends Job> {
     if (outcome.kind === 'passed') this.doubts.notePass(job)
     const isSecondTry = this.doubts.endSecondTry(job)
     const tenant = job.record.receipt.ledger.identity.tenantOf(job.record)
-    if (outcome.kind !== 'failed') this.breaker.answered(turn, tenant)
-    else {
-      // A call that timed out may yet take effect, so it is never made again.
-      const hasThrown = outcome.failure.failureClass !== 'TIMEOUT'
-      const blame = isSecondTry && hasThrown ? 'record' : outcome.blame
-      const isBroken = outcome.isBug === true && !this.doubts.hasSeenPass
-      const mayWait = hasThrown && !isWitness && !isBroken && !job.isRerun
+    if (outcome.kind === 'failed') {
+      const blame = isSecondTry && outcome.failure.failureClass !== 'TIMEOUT' ? 'record' : outcome.blame
       this.breaker.failed(turn, tenant, blame)
-      if (mayWait && this.breaker.doubts(tenant, blame)) return void this.doubts.hold(job)
-    }
+      if (this.breaker.doubts(tenant, blame) && this.mayHold(job, outcome)) {
+        this.doubts.hold(job)
+        return
+      }
+    } else this.breaker.answered(turn, tenant)
     if (!isWitness) this.onOutcome(job, outcome)
+  }
+
+  private mayHold(job: J, { failure, isBug }: Extract<Outcome, { kind: 'failed' }>): boolean {
+    // A call that timed out may yet take effect, so it is never made again.
+    if (failure.failureClass === 'TIMEOUT' || job.isRerun || this.doubts.isWitness(job)) return false
+    // No wait would mend a stage that has never got past a mistake in its own code.
+    return !isBug || this.doubts.hasSeenPass
   }
 
   private offerAgain(jobs: J[]): void {
