@@ -30,7 +30,9 @@ export class Allowance {
     this.lastOverrunAt = performance.now()
   }
 
-  shrinkFrom(millis: number): void {
+  /** Takes the allowance that the runaway record had. */
+  noteRunaway(millis: number): void {
+    this.noteOverrun()
     this.shrunkTo = Math.max(SMALLEST_MILLIS, millis / 4)
   }
 }

@@ -11,7 +11,8 @@ export const DEFAULT_BUDGET_MILLIS = 1000
 
 /** A slice ends by itself after this long, so the interrupt can only land in a record that has used the whole budget. */
 const SLICE_MILLIS = 20
-const MILLIS_BETWEEN_TURNS = 100
+/** After this long, the event loop is served and the finished records can go on. */
+const TURN_MILLIS = 100
 /** How far a starved process may stretch the wall-clock limit to get the budget's worth of CPU. */
 const MAX_STRETCH = 64
 /** However starved it is, the thread must get back to its heartbeats. */
@@ -65,8 +66,19 @@ export class Budget {
     this.allowance = new Allowance(fullMillis)
   }
 
-  /** Each record's signal. `restore` puts a record back as it was, which spares a copy of each. */
-  async run(
+  /** Each record's signal. */
+  async run(records: readonly IngestRecord[], step: Step, probe?: Probe): Promise<(Signal | undefined)[]> {
+    let signals: (Signal | undefined)[] = []
+    while (signals.length < records.length)
+      signals = signals.concat(await this.runTurn(records.slice(signals.length), step, probe))
+    return signals
+  }
+
+  /**
+   * The signals of the first records: all of them, or as many as finish in one turn. `restore` puts a record back as it
+   * was, which spares a copy of each.
+   */
+  async runTurn(
     records: readonly IngestRecord[],
     step: Step,
     probe?: Probe,
@@ -74,8 +86,8 @@ export class Budget {
   ): Promise<(Signal | undefined)[]> {
     const { allowance } = this
     const pass = new Pass(records, step, restore)
+    const turnEndsAt = performance.now() + TURN_MILLIS
     let tries = new Tries()
-    let turnAt = performance.now() + MILLIS_BETWEEN_TURNS
     while (!pass.isDone) {
       const budget = allowance.millis()
       const slice = Math.min(SLICE_MILLIS, budget / 4)
@@ -83,21 +95,20 @@ export class Budget {
       const cpuBefore = cpuMillis()
       finishesWithin(tries.wallMillis(budget + slice), () => pass.runSlice(slice))
       allowance.noteHealthy(pass.slowestMillis)
+      if (pass.wastedMillis > slice) allowance.noteRunaway(budget)
       if (pass.next > first) tries = new Tries()
-      const { isInsideRecord } = pass
-      if (isInsideRecord) {
-        if (this.isRunaway(tries, budget, cpuMillis() - cpuBefore)) {
-          allowance.shrinkFrom(budget)
-          pass.giveUpRecord(timeout(budget, probe))
-          tries = new Tries()
-        } else pass.restartRecord()
-      } else if (pass.next === first) tries.neverStarted()
-      if (isInsideRecord || performance.now() >= turnAt) {
-        await nextTurn()
-        turnAt = performance.now() + MILLIS_BETWEEN_TURNS
-      }
+      const wasInterrupted = pass.isInsideRecord
+      if (wasInterrupted && this.isRunaway(tries, budget, cpuMillis() - cpuBefore)) {
+        allowance.noteRunaway(budget)
+        pass.giveUpRecord(timeout(budget, probe))
+        tries = new Tries()
+      } else if (wasInterrupted) pass.restartRecord()
+      else if (pass.next === first) tries.neverStarted()
+      const isTurnOver = performance.now() >= turnEndsAt
+      if (wasInterrupted || isTurnOver) await nextTurn()
+      if (isTurnOver && pass.next > first) break
     }
-    return pass.signals
+    return pass.signals.slice(0, pass.next)
   }
 
   private isRunaway(tries: Tries, budget: number, used: number): boolean {

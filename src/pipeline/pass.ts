@@ -1,3 +1,4 @@
+import { Failure } from '../record/failure.js'
 import type { IngestRecord } from '../record/record.js'
 import { shrunken } from '../record/shrink.js'
 import { deepCopy } from '../record/value.js'
@@ -30,8 +31,10 @@ export class Pass {
   readonly signals: (Signal | undefined)[]
   /** The first record that has no signal yet. */
   next = 0
-  /** The time of the slowest record that finished in the last slice. */
+  /** The time of the slowest healthy record in the last slice. */
   slowestMillis = 0
+  /** The time that the last slice lost to records which ran into a limit of their own, such as a script's. */
+  wastedMillis = 0
   private started = -1
   private undo: Restore | undefined
 
@@ -41,7 +44,7 @@ export class Pass {
     private readonly step: Step,
     private readonly restore: Restore | undefined,
   ) {
-    this.signals = new Array(records.length)
+    this.signals = []
     this.undo = restore
   }
 
@@ -57,15 +60,18 @@ export class Pass {
   runSlice(millis: number): void {
     const { records, step, signals } = this
     this.slowestMillis = 0
+    this.wastedMillis = 0
     let now = performance.now()
     for (const until = now + millis; this.next < records.length && now < until; this.next++) {
       const record = records[this.next]!
       if (this.restore === undefined) this.undo = snapshot(record)
       this.started = this.next
-      signals[this.next] = runSafely(step, record)
+      const signal = runSafely(step, record)
+      signals[this.next] = signal
       const before = now
       now = performance.now()
-      if (now - before > this.slowestMillis) this.slowestMillis = now - before
+      if (signal instanceof Failure && signal.failureClass === 'TIMEOUT') this.wastedMillis += now - before
+      else if (now - before > this.slowestMillis) this.slowestMillis = now - before
     }
   }
 

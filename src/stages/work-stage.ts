@@ -1,4 +1,5 @@
-import type { Batch } from '../flow/batch.js'
+import { once } from 'node:events'
+import { Batch } from '../flow/batch.js'
 import { Stage } from '../flow/stage.js'
 import { Budget } from '../pipeline/budget.js'
 import type { Observer } from '../pipeline/node.js'
@@ -94,6 +95,11 @@ export class WorkStage extends Stage {
     return pending
   }
 
+  override _read(size: number): void {
+    this.emit('wanted')
+    super._read(size)
+  }
+
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
     this.work.close?.()
     super._destroy(error, done)
@@ -108,10 +114,23 @@ export class WorkStage extends Stage {
     if (!this.isReady) await this.work.ready
     this.isReady = true
     if (!this.work.needsBudget) return this.runAll(batch)
-    this.current = batch.records.length
-    const signals = await this.budget.run(batch.records, this.step, this.work.probe, batch.restore)
-    this.current = 0
+    await this.runBudgeted(batch)
+  }
+
+  /** A slow batch goes on in pieces, so its first records neither wait for the last nor pile up in memory. */
+  private async runBudgeted(batch: Batch): Promise<void> {
+    const { step, work } = this
+    const { restore } = batch
     batch.restore = undefined
-    this.apply(batch, signals.map(verdictOf))
+    for (;;) {
+      this.current = batch.records.length
+      const verdicts = (await this.budget.runTurn(batch.records, step, work.probe, restore)).map(verdictOf)
+      this.current = 0
+      if (verdicts.length === batch.records.length) return this.apply(batch, verdicts)
+      const piece = new Batch(batch.ledger, batch.records.splice(0, verdicts.length))
+      piece.isParsed = true
+      this.apply(piece, verdicts)
+      if (!this.push(piece)) await once(this, 'wanted', { signal: this.destroying })
+    }
   }
 }

@@ -1,8 +1,22 @@
+import { pipeline } from 'node:stream/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { describe, expect, it } from 'vitest'
-import { append, gsub, ingestPipeline } from '../../src/index.js'
+import { z } from 'zod'
+import {
+  append,
+  defineProcessor,
+  documentSink,
+  Failure,
+  fileDeadLetters,
+  gsub,
+  ingestPipeline,
+  objectSource,
+  processorStage,
+} from '../../src/index.js'
 import { Budget } from '../../src/pipeline/budget.js'
 import { detachedRecord } from '../../src/pipeline/detached.js'
 import { parse } from '../../src/stages/parse.js'
+import { workspace } from '../support/cli.js'
 import { ListSource, runTopology } from '../support/topology.js'
 
 const RUNAWAY = `${'a'.repeat(60)}!`
@@ -68,4 +82,52 @@ it('lets go of what an interrupted record has made, and keeps its small fields',
     for (;;);
   })
   expect([signal.code, record.doc]).toEqual(['BudgetExceeded', { tenant: 'acme' }])
+})
+
+function spin(millis) {
+  for (const until = performance.now() + millis; performance.now() < until; );
+}
+
+it('gives less time after records that ran into a limit of their own', async () => {
+  const records = [1, 2, 3, 4].map((n) => detachedRecord({ n }))
+  const signals = await new Budget(2000).run(records, ({ doc }) => {
+    spin(doc.n < 4 ? 30 : 5000)
+    return new Failure('TIMEOUT', 'ScriptBudgetExceeded', 'the script ran for too many steps')
+  })
+  expect(signals[3].code).toBe('BudgetExceeded')
+  expect(Number(/\[(\d+)\]/.exec(signals[3].message)[1])).toBeLessThan(2000)
+})
+
+it('hands a slow batch on in pieces, in order, and works no further ahead than the sink allows', async () => {
+  let started = 0
+  const slow = defineProcessor({
+    name: 'slow',
+    summary: 'Takes a whole turn for each record.',
+    options: z.object({}),
+    create(_, context) {
+      context.needsBudget()
+      return () => {
+        started++
+        spin(100)
+      }
+    },
+  })
+  const input = Array.from({ length: 16 }, (_, n) => ({ n }))
+  const seen = []
+  let startedWhileHeld = Number.NaN
+  const sink = documentSink({
+    name: 'held',
+    async write(documents) {
+      if (seen.length === 0) {
+        await sleep(2000)
+        startedWhileHeld = started
+      }
+      seen.push(...documents.map(({ json }) => JSON.parse(json)))
+    },
+  })
+  const source = objectSource(input)
+  source.sideOutput.pipe(fileDeadLetters({ data_dir: workspace() }))
+  await pipeline(source, processorStage(slow)({}), sink)
+  expect(seen).toEqual(input)
+  expect(startedWhileHeld).toBeLessThan(input.length)
 })
