@@ -19,6 +19,14 @@ export class Batch {
     /** Nothing follows this batch for now, so a sink should not wait to fill a request. It may hold no records. */
     readonly flush: boolean = false,
   ) {}
+
+  /** Moves the first records to a batch of their own, which can go ahead of this one. */
+  takeFirst(count: number): Batch {
+    const first = new Batch(this.ledger, this.records.splice(0, count))
+    first.isParsed = this.isParsed
+    first.isRerun = this.isRerun
+    return first
+  }
 }
 
 /** Why a stage or sink cannot take this chunk, if the topology was put together wrongly. */

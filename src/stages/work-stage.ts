@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { Batch } from '../flow/batch.js'
+import type { Batch } from '../flow/batch.js'
 import { Stage } from '../flow/stage.js'
 import { Budget } from '../pipeline/budget.js'
 import type { Observer } from '../pipeline/node.js'
@@ -127,8 +127,7 @@ export class WorkStage extends Stage {
       const verdicts = (await this.budget.runTurn(batch.records, step, work.probe, restore)).map(verdictOf)
       this.current = 0
       if (verdicts.length === batch.records.length) return this.apply(batch, verdicts)
-      const piece = new Batch(batch.ledger, batch.records.splice(0, verdicts.length))
-      piece.isParsed = true
+      const piece = batch.takeFirst(verdicts.length)
       this.apply(piece, verdicts)
       if (!this.push(piece)) await once(this, 'wanted', { signal: this.destroying })
     }
