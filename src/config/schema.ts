@@ -4,7 +4,6 @@ import { enrichOptions } from '../enrich/options.js'
 import { flowOptions } from '../flow/options.js'
 import { governanceSection } from '../governance/options.js'
 import { geoipOptions } from '../processors/lookup/geoip-options.js'
-import { recoveryOptions } from '../recovery/options.js'
 import { bulkSinkOptions, retryOptions } from '../sinks/bulk/options.js'
 import { fileSinkOptions, stdoutSinkOptions } from '../sinks/file.js'
 import { kafkaDeadLetterOptions, kafkaSinkOptions } from '../sinks/kafka/options.js'
@@ -15,7 +14,8 @@ import { customStageOptions } from '../stages/custom/options.js'
 import { decodingOptions } from '../stages/parse.js'
 import { validateOptions } from '../stages/validate/options.js'
 import { duration, filePath } from '../support/options.js'
-import { telemetrySection } from '../telemetry/options.js'
+import { recoveryOptions } from './recovery.js'
+import { telemetrySection } from './telemetry.js'
 
 const decoding = decodingOptions.shape
 

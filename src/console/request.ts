@@ -3,7 +3,8 @@ import { HttpError } from '../listener/http.js'
 import { type Filter, filterOptions } from '../recovery/filter.js'
 import type { Recovery } from '../recovery/recovery.js'
 import { ConfigError } from '../support/errors.js'
-import { parseOptions, suggest } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
+import { suggest } from '../support/suggest.js'
 import type { Counted } from './contract.js'
 
 /** One request to the API. */

@@ -12,7 +12,7 @@ export const FORMAT_VERSION = 1
 export const UNREADABLE = 'UnreadableDeadLetter'
 
 /** The bytes of a record, which each medium keeps in its own way. */
-export type Content = Pick<StoredLetter, 'payload' | 'key' | 'headers'>
+type Content = Pick<StoredLetter, 'payload' | 'key' | 'headers'>
 
 const LATEST_TIME = Date.UTC(9999, 0)
 

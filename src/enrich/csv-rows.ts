@@ -4,7 +4,7 @@ import { CsvError, type Options, parse } from 'csv-parse'
 import { parse as parseAll } from 'csv-parse/sync'
 import type { Fields } from '../record/value.js'
 import { LazaretError } from '../support/errors.js'
-import { suggest } from '../support/options.js'
+import { suggest } from '../support/suggest.js'
 import { putAt, type Row } from './row.js'
 
 const DELIMITERS = [',', ';', '\t', '|']

@@ -1,5 +1,6 @@
 import { SECONDS_PER_DAY } from '../languages/dates/calendar.js'
-import { isFields, keysOf, textOf, type Value } from '../record/value.js'
+import { isFields, keysOf, type Value } from '../record/value.js'
+import { textOf } from '../record/value-text.js'
 import { parseNetwork } from '../support/ip-address.js'
 import { type Key, type KeyType, keyOf } from './keys.js'
 

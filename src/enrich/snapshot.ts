@@ -12,7 +12,7 @@ const FILE_REFRESH_MILLIS = 30_000
 const INDEX_REFRESH_MILLIS = 300_000
 
 /** A policy's table. A refresh builds a new one and swaps it in whole, so a record never waits or sees half of one. */
-export class Snapshot {
+class Snapshot {
   table: Table
   readonly ready: Promise<void>
   private version: string | undefined = undefined

@@ -1,6 +1,6 @@
 import type { z } from 'zod'
 import type { DeadLetter } from '../record/dead-letter.js'
-import { parseOptions } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
 import { Keyring, missingKey } from './keyring.js'
 import { governanceSection } from './options.js'
 import { Redactor } from './redactor.js'

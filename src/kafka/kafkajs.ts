@@ -19,7 +19,7 @@ export interface Encoder {
   writeArray(items: Encoder[]): Encoder
 }
 
-export interface Decoder {
+interface Decoder {
   readInt16(): number
   readInt32(): number
   readInt64(): bigint

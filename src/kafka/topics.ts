@@ -10,7 +10,7 @@ const SET_ON_TOPIC = 1
 const INCREMENTAL_ALTER_CONFIGS = 44
 const SET = 0
 
-export interface Setting {
+interface Setting {
   value: string
   /** It comes from the brokers, and nobody chose it for this topic. */
   isInherited: boolean

@@ -6,7 +6,7 @@ import * as bulk from '../sinks/bulk/sink.js'
 import * as files from '../sinks/file.js'
 import * as letterTopics from '../sinks/kafka/dead-letters.js'
 import * as kafka from '../sinks/kafka/sink.js'
-import { parseOptions } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
 import { naming } from './naming.js'
 import type { Options } from './options.js'
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { filePath, strings } from '../support/options.js'
 
-export interface Address {
+interface Address {
   host: string
   port: number
 }

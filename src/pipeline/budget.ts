@@ -7,7 +7,7 @@ import { blame, type Probe } from './node.js'
 import { Pass, type Restore } from './pass.js'
 import type { Signal, Step } from './processor.js'
 
-export const DEFAULT_BUDGET_MILLIS = 1000
+const DEFAULT_BUDGET_MILLIS = 1000
 
 /** A slice ends by itself after this long, so the interrupt can only land in a record that has used the whole budget. */
 const SLICE_MILLIS = 20

@@ -1,7 +1,8 @@
 /** What a pipeline definition may hold. */
 import { z } from 'zod'
 import { type Fields, isFields } from '../record/value.js'
-import { count, parseOptions } from '../support/options.js'
+import { count } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
 import type { Processor } from './processor.js'
 
 const processorList = z.array(z.unknown(), { error: 'expected a list of processors' })

@@ -1,7 +1,8 @@
 import { isUtf8 } from 'node:buffer'
 import { field } from './field.js'
 import type { IngestRecord } from './record.js'
-import { isFields, textOf, type Value } from './value.js'
+import { isFields, type Value } from './value.js'
+import { textOf } from './value-text.js'
 
 type Reader = (record: IngestRecord) => Value | undefined
 

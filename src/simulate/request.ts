@@ -2,8 +2,9 @@ import { z } from 'zod'
 import { detachedRecord } from '../pipeline/detached.js'
 import { dynamicField } from '../record/field.js'
 import type { IngestRecord } from '../record/record.js'
-import { deepCopy, type Fields, isFields, textOf, type Value } from '../record/value.js'
-import { parseOptions } from '../support/options.js'
+import { deepCopy, type Fields, isFields, type Value } from '../record/value.js'
+import { textOf } from '../record/value-text.js'
+import { parseOptions } from '../support/parse-options.js'
 
 const METADATA = ['_index', '_id', '_routing', '_version', '_version_type', '_if_seq_no', '_if_primary_term']
 

@@ -7,7 +7,8 @@ import { jsonText } from '../record/json-writer.js'
 import { plainCopy } from '../record/plain.js'
 import { IN_FLIGHT } from '../record/receipt.js'
 import type { IngestRecord } from '../record/record.js'
-import { type Fields, textOf } from '../record/value.js'
+import type { Fields } from '../record/value.js'
+import { textOf } from '../record/value-text.js'
 import { lazy } from '../support/lazy.js'
 
 /** A record as a sink of your own receives it. */

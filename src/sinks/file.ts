@@ -11,7 +11,8 @@ import type { IngestRecord } from '../record/record.js'
 import type { Fields } from '../record/value.js'
 import { AppendFile } from '../support/append-file.js'
 import { ConfigError, codeOf, FatalError } from '../support/errors.js'
-import { filePath, parseOptions } from '../support/options.js'
+import { filePath } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
 
 export const stdoutSinkOptions = z.strictObject({
   metadata: z.boolean().default(false).describe('Write `{"_index", "_id", "_source"}` in place of the bare document.'),

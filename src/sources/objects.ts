@@ -12,7 +12,7 @@ import { parseDocument } from '../record/json-document.js'
 import { jsonText } from '../record/json-writer.js'
 import type { Value } from '../record/value.js'
 import { ConfigError } from '../support/errors.js'
-import { parseOptions } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
 import { readUntil } from '../support/read-until.js'
 
 export const objectSourceSettings = sourceSettings.strict()

@@ -7,7 +7,7 @@ import { pipelineWork } from '../pipeline/work.js'
 import { catalog } from '../processors/catalog.js'
 import { geoipOptions } from '../processors/lookup/geoip-options.js'
 import { defaultLogger } from '../support/log.js'
-import { parseOptions } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
 import { WorkStage, workBudget } from './work-stage.js'
 
 export const pipelineStageSettings = z.strictObject({

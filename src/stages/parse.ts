@@ -8,7 +8,7 @@ import { parseDocument } from '../record/json-document.js'
 import type { Origin } from '../record/origin.js'
 import type { IngestRecord } from '../record/record.js'
 import type { Fields } from '../record/value.js'
-import { parseOptions } from '../support/options.js'
+import { parseOptions } from '../support/parse-options.js'
 import type { AvroDecoder } from './avro/decoder.js'
 import { avroOptions } from './avro/options.js'
 

@@ -1,9 +1,5 @@
+/** The kinds of value that options take. */
 import { z } from 'zod'
-import en from 'zod/v4/locales/en.js'
-import { ConfigError, type KeyPath } from './errors.js'
-
-/** Asked for by name, because the bundle leaves out zod's own set-up of its messages. */
-const english = en().localeError
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }
 const BYTES: Record<string, number> = {
@@ -67,53 +63,4 @@ export function withPathBase<T>(resolve: (path: string) => string, parse: () => 
   } finally {
     pathBase = outer
   }
-}
-
-function editDistance(a: string, b: string): number {
-  let row = Array.from({ length: b.length + 1 }, (_, j) => j)
-  for (let i = 0; i < a.length; i++) {
-    const next = [i + 1]
-    for (let j = 0; j < b.length; j++)
-      next.push(Math.min(next[j]! + 1, row[j + 1]! + 1, row[j]! + (a[i] === b[j] ? 0 : 1)))
-    row = next
-  }
-  return row[b.length]!
-}
-
-/** The fix for a name that is not known: the nearest known name, or else all of them. */
-export function suggest(name: string, known: readonly string[]): string {
-  const distance = (candidate: string): number => editDistance(name.toLowerCase().slice(0, 64), candidate)
-  const nearest = known.toSorted((a, b) => distance(a) - distance(b))[0]
-  if (nearest !== undefined && distance(nearest) <= Math.max(2, name.length / 4)) return `did you mean "${nearest}"?`
-  return `use one of ${known.join(', ')}`
-}
-
-const TYPE_WORDS: Record<string, string> = {
-  string: 'text; put it in quotes',
-  number: 'a number, with no quotes and no needless decimal point',
-  int: 'a whole number',
-  boolean: 'true or false, with no quotes',
-  array: 'a list',
-  object: 'a map of keys',
-  record: 'a map of keys',
-}
-
-function explain(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject) {
-    return `unknown key; ${suggest(issue.keys[0]!, Object.keys(issue.inst.shape))}`
-  }
-  if (issue.input === undefined) return 'this key is required; add it'
-  if (issue.code === 'invalid_type') return `expected ${TYPE_WORDS[issue.expected] ?? issue.expected}`
-  if (issue.code === 'invalid_value') return `use one of ${issue.values.map(String).join(', ')}`
-  return undefined
-}
-
-/** Checks options against their schema, throwing a `ConfigError` that leads to the first mistake. */
-export function parseOptions<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const result = schema.safeParse(input, { error: (issue) => explain(issue) ?? english(issue), jitless: true })
-  if (result.success) return result.data
-  // A misspelt key also makes a required one go missing, and the misspelling is the cause.
-  const issue = result.error.issues.find(({ code }) => code === 'unrecognized_keys') ?? result.error.issues[0]!
-  const path = issue.code === 'unrecognized_keys' ? [...issue.path, issue.keys[0]!] : issue.path
-  throw new ConfigError(issue.message, path as KeyPath)
 }

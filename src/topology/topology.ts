@@ -13,7 +13,7 @@ import { buildDeadLetters, buildSink, buildSource, pick } from './ends.js'
 import { loadProcessing } from './processing.js'
 
 /** What `test`, `replay` and the console put in place of the configured ends. */
-export interface TopologyParts {
+interface TopologyParts {
   log: Logger
   source?: Source
   sink?: Writable

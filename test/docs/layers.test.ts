@@ -32,8 +32,6 @@ it('has imports that point one way', () => {
     [...readFileSync(join(root, file), 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g)]
       .map(([, specifier]) => relative(root, join(root, dirname(file), specifier)))
       .filter((target) => folderOf(target) !== folderOf(file) && layerOf(target) >= layerOf(file))
-      // The config's schema gathers each part's options, which are declared beside that part.
-      .filter((target) => !(file === join('config', 'schema.ts') && target.endsWith('options.js')))
       .map((target) => `${file} imports ${target}`),
   )
   expect(upward).toEqual([])

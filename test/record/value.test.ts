@@ -2,7 +2,8 @@ import fc from 'fast-check'
 import { expect, it } from 'vitest'
 import { parseJson } from '../../src/record/json-reader.js'
 import { parseDouble, parseInteger, parseLong } from '../../src/record/number-text.js'
-import { deepCopy, float, long, numberKind, textOf } from '../../src/record/value.js'
+import { deepCopy, float, long, numberKind } from '../../src/record/value.js'
+import { textOf } from '../../src/record/value-text.js'
 import { numberText } from '../support/values.js'
 
 it.each([

@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
-import { parseOptions } from '../../src/support/options.js'
+import { sloOptions } from '../../src/config/telemetry.js'
+import { parseOptions } from '../../src/support/parse-options.js'
 import { FailureCounts } from '../../src/telemetry/figures/failures.js'
 import { Latency } from '../../src/telemetry/figures/latency.js'
 import { Window } from '../../src/telemetry/figures/window.js'
-import { sloOptions } from '../../src/telemetry/options.js'
 import { SloBoard } from '../../src/telemetry/slo/board.js'
 import { letter, letters } from '../support/recovery.js'
 

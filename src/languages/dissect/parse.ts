@@ -12,7 +12,7 @@ export interface Key {
   readonly delimiter: string
 }
 
-export interface Pattern {
+interface Pattern {
   readonly prefix: string
   readonly keys: readonly Key[]
 }

@@ -1,5 +1,5 @@
 import { ConfigError } from '../../support/errors.js'
-import { suggest } from '../../support/options.js'
+import { suggest } from '../../support/suggest.js'
 
 export type Definitions = ReadonlyMap<string, string>
 

@@ -1,7 +1,9 @@
 import { z } from 'zod'
 import { failed } from '../../record/failure.js'
+import { hashOrderedKeys } from '../../record/hash-order.js'
 import type { IngestRecord } from '../../record/record.js'
-import { Boxed, hashOrderedKeys, isFields, isNumber, textOf, type Value } from '../../record/value.js'
+import { Boxed, isFields, isNumber, type Value } from '../../record/value.js'
+import { textOf } from '../../record/value-text.js'
 import { type Code, generate, joinCode, js } from '../../support/codegen.js'
 import { ConfigError } from '../../support/errors.js'
 import { lookupCode, type Scope } from './lookup.js'
@@ -14,7 +16,7 @@ export const mediaType = z
 
 export type MediaType = z.output<typeof mediaType>
 
-export interface Template {
+interface Template {
   (record: IngestRecord): string
   /** The text, where it is the same for every record. */
   readonly constant: string | undefined

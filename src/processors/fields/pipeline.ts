@@ -5,7 +5,7 @@ import type { CallingContext } from '../../pipeline/calls.js'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { type Failure, failed, quoted } from '../../record/failure.js'
 import { ConfigError, under } from '../../support/errors.js'
-import { suggest } from '../../support/options.js'
+import { suggest } from '../../support/suggest.js'
 import { matchesPieces } from './paths.js'
 
 function missingPipeline(name: string): Failure {

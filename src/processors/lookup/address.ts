@@ -1,5 +1,6 @@
 import { type Failure, failed, quoted } from '../../record/failure.js'
-import { textOf, type Value } from '../../record/value.js'
+import type { Value } from '../../record/value.js'
+import { textOf } from '../../record/value-text.js'
 import { type Address, parseAddress } from '../../support/ip-address.js'
 
 export function addressIn(path: string, value: Value): Address | Failure {

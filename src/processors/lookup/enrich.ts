@@ -3,9 +3,10 @@ import { type EnrichOptions, type EnrichPolicy, enrichPolicy } from '../../enric
 import { openSnapshot } from '../../enrich/snapshot.js'
 import { defineProcessor, type ProcessorContext, type Step } from '../../pipeline/processor.js'
 import { Failure, failed, quoted } from '../../record/failure.js'
-import { deepCopy, textOf } from '../../record/value.js'
+import { deepCopy } from '../../record/value.js'
+import { textOf } from '../../record/value-text.js'
 import { ConfigError } from '../../support/errors.js'
-import { suggest } from '../../support/options.js'
+import { suggest } from '../../support/suggest.js'
 import { templatedFieldOption } from '../field-options.js'
 import { ignoreMissing, missingField } from '../reading.js'
 

@@ -2,7 +2,9 @@
 
 import type { ByteWriter } from '../../record/byte-writer.js'
 import { type Failure, failed } from '../../record/failure.js'
-import { hashOrderedKeys, isFields, isNumber, keysOf, numberKind, textOf, type Value } from '../../record/value.js'
+import { hashOrderedKeys } from '../../record/hash-order.js'
+import { isFields, isNumber, keysOf, numberKind, type Value } from '../../record/value.js'
+import { textOf } from '../../record/value-text.js'
 
 function writeScalar(out: ByteWriter, value: Value): void {
   out.byte(0)

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { defineProcessor } from '../../pipeline/processor.js'
 import { failed } from '../../record/failure.js'
-import { textOf } from '../../record/value.js'
+import { textOf } from '../../record/value-text.js'
 import { mappingOptions, mapValue, wrongType } from '../reading.js'
 
 export const joinProcessor = defineProcessor({

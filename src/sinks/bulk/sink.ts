@@ -5,7 +5,7 @@ import { type Batch, misuseOf } from '../../flow/batch.js'
 import { highWaterMark } from '../../flow/options.js'
 import { Sink } from '../../flow/sink.js'
 import { ConfigError } from '../../support/errors.js'
-import { parseOptions } from '../../support/options.js'
+import { parseOptions } from '../../support/parse-options.js'
 import { Dispatcher } from './dispatcher.js'
 import { bulkSinkOptions, DEFAULT_INDEX, retryOptions } from './options.js'
 

@@ -16,7 +16,7 @@ export class Share {
 }
 
 /** What is known of one index. Requests are numbered as they are sent, and that order is the clock. */
-export class Target {
+class Target {
   readonly shares = new Map<string | undefined, Share>()
   weight = 0
   /** The latest request in which it accepted a record. */

@@ -13,7 +13,7 @@ import { partitionName, type TopicPartition } from '../../kafka/partitions.js'
 import { FatalError, LazaretError, messageOf } from '../../support/errors.js'
 import { Health } from '../../support/health.js'
 import { defaultLogger, type Logger } from '../../support/log.js'
-import { parseOptions } from '../../support/options.js'
+import { parseOptions } from '../../support/parse-options.js'
 import { lettersIn } from './letter-decoder.js'
 
 const settingsSchema = connectionOptions.extend({ topics: topicNames, group: z.string().min(1), log: logOption })

@@ -9,7 +9,7 @@ import { type Outgoing, Producer } from '../../kafka/producer.js'
 import { Failure } from '../../record/failure.js'
 import type { IngestRecord } from '../../record/record.js'
 import { avroOptions } from '../../stages/avro/options.js'
-import { parseOptions } from '../../support/options.js'
+import { parseOptions } from '../../support/parse-options.js'
 import { kafkaSinkOptions } from './options.js'
 import { ValueChooser } from './value.js'
 

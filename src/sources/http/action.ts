@@ -3,7 +3,8 @@ import { HttpError } from '../../listener/http.js'
 import { Failure, quoted } from '../../record/failure.js'
 import { parseJson } from '../../record/json-reader.js'
 import type { BulkAction, Requested } from '../../record/origin.js'
-import { type Fields, isFields, isNumber, textOf } from '../../record/value.js'
+import { type Fields, isFields, isNumber } from '../../record/value.js'
+import { textOf } from '../../record/value-text.js'
 
 /** What one action line asks for. An item with a `refusal` is answered with that, and is never read as a record. */
 export interface Action {

@@ -6,7 +6,8 @@ import { sourceSettings } from '../../flow/options.js'
 import { Source } from '../../flow/source.js'
 import { JSON_TYPE, send } from '../../listener/http.js'
 import { type Exchange, Listener } from '../../listener/listener.js'
-import { duration, parseOptions } from '../../support/options.js'
+import { duration } from '../../support/options.js'
+import { parseOptions } from '../../support/parse-options.js'
 import { wantsStatusOnly } from './answer.js'
 import { BulkBody } from './body.js'
 import { errorBody, shuttingDown, tooBusy } from './errors.js'
@@ -26,7 +27,7 @@ export const httpSourceSettings = z.strictObject({
   budget: duration.optional().describe('The CPU time that `_simulate` may spend on one document.'),
 })
 
-export type HttpSourceOptions = z.input<typeof httpSourceSettings>
+type HttpSourceOptions = z.input<typeof httpSourceSettings>
 
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/
 /** For answers that are ready to reach their clients. */
@@ -34,7 +35,7 @@ const CLOSING_MILLIS = 5000
 const DRAINING_POLL_MILLIS = 5
 
 /** Takes `_bulk` requests, and answers each once its records have settled. It emits `listening` with its URL. */
-export class HttpSource extends Source {
+class HttpSource extends Source {
   private readonly listener: Listener
   private readonly intake: Intake
   /** Equal documents are still two records, so an id comes from the run, the request and the item, and not the bytes. */

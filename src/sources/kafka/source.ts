@@ -13,7 +13,7 @@ import { EvidenceOrigin } from '../../record/evidence.js'
 import { invalid } from '../../record/failure.js'
 import { IngestRecord } from '../../record/record.js'
 import type { Health } from '../../support/health.js'
-import { parseOptions } from '../../support/options.js'
+import { parseOptions } from '../../support/parse-options.js'
 import { kafkaSourceOptions } from './options.js'
 import { KafkaOrigin, PartitionIdentity } from './origin.js'
 

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { flowOptions, highWaterMark } from '../../flow/options.js'
-import { parseOptions } from '../../support/options.js'
+import { parseOptions } from '../../support/parse-options.js'
 import { WorkStage, workBudget } from '../work-stage.js'
 import { ruleSetOptions } from './options.js'
 import { compileRuleSet } from './rules.js'

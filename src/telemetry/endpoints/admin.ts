@@ -7,7 +7,7 @@ import type { Brake } from '../slo/brake.js'
 import { ingestStats } from './ingest-stats.js'
 import { isProbe, isStatusPath, requireMethod, type Status, serveStatus } from './status.js'
 
-export interface AdminView extends Status {
+interface AdminView extends Status {
   readonly steps: StepTallies
   readonly brake: Brake
 }

@@ -1,10 +1,10 @@
 import { hostname } from 'node:os'
+import type { OtlpOptions } from '../../config/telemetry.js'
 import type { Ledger } from '../../record/ledger.js'
 import { codeOf } from '../../support/errors.js'
 import { lazyPackage } from '../../support/lazy.js'
 import type { Logger } from '../../support/log.js'
 import type { Metric } from '../metrics/metric.js'
-import type { OtlpOptions } from '../options.js'
 import { publish } from './publish.js'
 import { traceBatches } from './spans.js'
 

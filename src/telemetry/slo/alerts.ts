@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto'
 import { hostname } from 'node:os'
+import type { AlertOptions } from '../../config/telemetry.js'
 import type { Governance } from '../../governance/options.js'
 import { ownerOf } from '../../governance/owners.js'
 import { AuthError } from '../../support/errors.js'
 import type { Logger } from '../../support/log.js'
-import type { AlertOptions } from '../options.js'
 import type { SloState } from './board.js'
 import { Webhook } from './webhook.js'
 

@@ -1,5 +1,5 @@
+import type { SloOptions } from '../../config/telemetry.js'
 import type { Source } from '../../flow/source.js'
-import type { SloOptions } from '../options.js'
 import { QuarantineRate } from './quarantine-rate.js'
 import { percent } from './wording.js'
 

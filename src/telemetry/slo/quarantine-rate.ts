@@ -1,6 +1,6 @@
+import type { SloOptions } from '../../config/telemetry.js'
 import type { Ledger } from '../../record/ledger.js'
 import { Window } from '../figures/window.js'
-import type { SloOptions } from '../options.js'
 import { percent } from './wording.js'
 
 /** The share of recent records that were quarantined, from the moment that it is made. */

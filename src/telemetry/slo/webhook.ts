@@ -1,10 +1,10 @@
 import { once } from 'node:events'
 import type { IncomingMessage } from 'node:http'
 import { setTimeout as sleep } from 'node:timers/promises'
+import type { AlertOptions } from '../../config/telemetry.js'
 import { codeOf } from '../../support/errors.js'
 import { backoff } from '../../support/health.js'
 import type { Logger } from '../../support/log.js'
-import type { AlertOptions } from '../options.js'
 
 const MAX_WAITING = 100
 const ATTEMPT_MILLIS = 5000

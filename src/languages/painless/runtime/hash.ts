@@ -1,4 +1,5 @@
-import { hashOfText, isFields, keysOf, type Value } from '../../../record/value.js'
+import { hashOfText } from '../../../record/hash-order.js'
+import { isFields, keysOf, type Value } from '../../../record/value.js'
 import { step } from './budget.js'
 import { asDouble, asLong, DOUBLE, FLOAT, INT, LONG, rankOf } from './casts.js'
 import { keyValue } from './keys.js'

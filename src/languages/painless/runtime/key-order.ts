@@ -1,4 +1,5 @@
-import { type Fields, inHashOrder, keysOf } from '../../../record/value.js'
+import { inHashOrder } from '../../../record/hash-order.js'
+import { type Fields, keysOf } from '../../../record/value.js'
 import { counted } from './budget.js'
 import { hashOf } from './hash.js'
 import { keyValue } from './keys.js'

@@ -1,4 +1,5 @@
-import { isFields, textOf, type Value } from '../../../record/value.js'
+import { isFields, type Value } from '../../../record/value.js'
+import { textOf } from '../../../record/value-text.js'
 import { allocate, checkTextLength, step } from './budget.js'
 import { orderedKeys } from './key-order.js'
 import { keyValue } from './keys.js'
