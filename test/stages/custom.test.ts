@@ -263,6 +263,21 @@ describe.concurrent('a long run of failures that show no outage', { timeout: 90_
     expect(stage.passes).toEqual(['record-0', 'record-1', 'record-1'])
   })
 
+  test('is not blamed on the held records when their second tries meet an outage', async ({ expect }) => {
+    let [hasPassed, isBack, refusals] = [false, false, 0]
+    const run = async ({ n }) => {
+      if (n === 300) hasPassed = true
+      else if (!hasPassed) throw new Error('no answer')
+      else if (!isBack) throw new Error(`connection refused ${++refusals} times`)
+    }
+    const topology = start(numbered(301), { run })
+    await until(() => refusals >= 20, 60_000)
+    await sleep(200)
+    isBack = true
+    const { letters } = await topology.done
+    expect(letters.filter(({ message }) => message.includes('refused')).length).toBeLessThan(50)
+  })
+
   test('is no outage in a stage that has only ever thrown a TypeError', async ({ expect }) => {
     const { totals } = await start(numbered(200), { run: async ({ card }) => card.length }).done
     expect(totals.quarantined).toBe(200)

@@ -50,7 +50,8 @@ export class Breaker {
 
   /** Whether a failure now is too deep in the growing rounds to be taken for the record's own. */
   doubts(tenant: Tenant, blame: Blame): boolean {
-    return this.waits > ROUNDS_BEFORE_DOUBT && blame !== 'record' && !this.isClearOutage(tenant, blame)
+    if (this.hasCheck || this.waits <= ROUNDS_BEFORE_DOUBT) return false
+    return blame !== 'record' && !this.isClearOutage(tenant, blame)
   }
 
   /** Gives the call its turn. */

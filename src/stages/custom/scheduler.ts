@@ -32,7 +32,10 @@ interface Started<J> {
 /** Calls start in slices under one interrupt, which would cost more than most calls if each had its own. */
 const SLICE_MILLIS = 20
 
-/** Runs the user's code on each job in order, within its limits of time and concurrency. */
+/**
+ * Runs the user's code on each job in order, within its limits of time and concurrency. A job is in one place at a time:
+ * `waiting`, `running` or `doubts`, and it leaves by one call of `onOutcome`. The breaker says when calls may start.
+ */
 export class Scheduler<J extends Job> {
   private waiting: J[] = []
   private next = 0
@@ -170,13 +173,14 @@ export class Scheduler<J extends Job> {
       return
     }
     if (outcome.kind === 'passed') this.doubts.notePass(job)
-    const isSecondTry = this.doubts.endSecondTry(job)
+    const firstBlame = this.doubts.endSecondTry(job)
     const tenant = job.record.receipt.ledger.identity.tenantOf(job.record)
     if (outcome.kind === 'failed') {
-      const blame = isSecondTry && outcome.failure.failureClass !== 'TIMEOUT' ? 'record' : outcome.blame
+      const hasFailedAsBefore = outcome.blame === firstBlame && outcome.failure.failureClass !== 'TIMEOUT'
+      const blame = hasFailedAsBefore ? 'record' : outcome.blame
       this.breaker.failed(turn, tenant, blame)
       if (this.breaker.doubts(tenant, blame) && this.mayHold(job, outcome)) {
-        this.doubts.hold(job)
+        this.doubts.hold(job, blame)
         return
       }
     } else this.breaker.answered(turn, tenant)
