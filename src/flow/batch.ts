@@ -20,6 +20,11 @@ export class Batch {
     readonly flush: boolean = false,
   ) {}
 
+  /** Lets go of its records if their source has given them up, as in a rebalance. */
+  shedIfAbandoned(): void {
+    if (this.records[0]?.receipt.abandoned) this.records = []
+  }
+
   /** Moves the first records to a batch of their own, which can go ahead of this one. */
   takeFirst(count: number): Batch {
     const first = new Batch(this.ledger, this.records.splice(0, count))

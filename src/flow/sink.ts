@@ -5,7 +5,7 @@ import type { IngestRecord } from '../record/record.js'
 import type { DeadLetterBatch } from '../record/side-output.js'
 import { ConfigError } from '../support/errors.js'
 import { Batch, DEFAULT_HIGH_WATER_MARK, misuseOf } from './batch.js'
-import { enrol, noteConnection } from './wiring.js'
+import { connectDeadLetters, enrol } from './wiring.js'
 
 type Done = (error?: Error | null) => void
 
@@ -102,7 +102,7 @@ class DeadLetterSink extends DurableSink<DeadLetterBatch, DeadLetter> {
   constructor(destination: Destination<DeadLetter>) {
     super(destination, DEAD_LETTER_BATCHES)
     enrol(this, 'dead letters')
-    this.on('pipe', (sideOutput: object) => noteConnection(sideOutput, this))
+    this.on('pipe', (sideOutput: object) => connectDeadLetters(sideOutput, this))
   }
 
   protected itemsOf(batches: DeadLetterBatch[]): DeadLetter[] {

@@ -11,7 +11,7 @@ import { FatalError, messageOf } from '../support/errors.js'
 import { defaultLogger } from '../support/log.js'
 import { Batch } from './batch.js'
 import type { SourceSettings } from './options.js'
-import { connect, leadsTo, refuseIteration, USE_A_SINK } from './wiring.js'
+import { connect, endsInRefusal, leadsTo, refuseIteration, USE_A_SINK } from './wiring.js'
 
 /** What a source can tell about its input, beyond the ledger. */
 export interface SourceReadings {
@@ -152,7 +152,7 @@ export abstract class Source extends Readable {
   }
 
   override [Symbol.asyncIterator](): never {
-    return refuseIteration()
+    return refuseIteration(this)
   }
 
   override _read(): void {
@@ -189,16 +189,20 @@ export abstract class Source extends Readable {
           'add source.sideOutput.pipe(fileDeadLetters()), or use customDeadLetters({ name, write })',
       )
     if (leadsTo(this, 'sink')) return
-    // Idle streams pass an empty batch on within one turn.
+    // The pipes inside and behind a foreign stream are unknown, but idle streams pass an empty batch on within one turn.
     const scout = new Batch(this.ledger, [])
     this.push(scout)
     await nextTurn()
-    if (!scout.hasReachedSink) throw new FatalError(`the source had no sink when it started; ${USE_A_SINK}`)
+    if (!scout.hasReachedSink)
+      throw new FatalError(
+        `the source had no sink when it started; connect it all with no await in between, and ${USE_A_SINK}`,
+      )
   }
 
   private async live(): Promise<void> {
     // One turn lets the caller connect the side output just after it starts the pipeline.
     await nextTurn()
+    if (endsInRefusal(this)) this.destroy()
     if (!this.stopping.aborted) await this.checkWiring()
     if (!this.stopping.aborted) await this.produce()
     if (this.destroyed) return

@@ -17,7 +17,7 @@ export abstract class BatchTransform extends Transform {
   }
 
   override [Symbol.asyncIterator](): never {
-    return refuseIteration()
+    return refuseIteration(this)
   }
 }
 
@@ -73,7 +73,7 @@ export abstract class Stage extends BatchTransform {
       done(misuse)
       return
     }
-    if (batch.records[0]?.receipt.abandoned) batch.records = []
+    batch.shedIfAbandoned()
     let pending: void | Promise<void>
     try {
       pending = batch.records.length === 0 ? undefined : this.process(batch)

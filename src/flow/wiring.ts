@@ -2,13 +2,14 @@
  * Chunks are batches whose records only a sink can settle. Any other reader would leave the source waiting for ever, so
  * it is refused as it is connected.
  */
-import { Duplex, PassThrough, Transform } from 'node:stream'
+import { Duplex, PassThrough, Transform, type Writable } from 'node:stream'
 import { FatalError } from '../support/errors.js'
 
 type Role = 'stage' | 'sink' | 'dead letters'
 
 const roles = new WeakMap<object, Role>()
 const destinations = new WeakMap<object, NodeJS.WritableStream>()
+const refused = new WeakSet<object>()
 
 export const USE_A_SINK =
   'end the topology with a lazaret sink, such as documentSink({ name, write }) for your own code'
@@ -37,7 +38,7 @@ function objectionTo(from: object, to: NodeJS.WritableStream): string | undefine
 }
 
 /** Notes a pipe for as long as it lasts. */
-export function noteConnection(from: object, to: NodeJS.WritableStream): void {
+function noteConnection(from: object, to: NodeJS.WritableStream): void {
   const forget = (unpiped: object): void => {
     if (unpiped !== from) return
     destinations.delete(from)
@@ -47,15 +48,32 @@ export function noteConnection(from: object, to: NodeJS.WritableStream): void {
   to.on('unpipe', forget)
 }
 
+function refuse(from: object, objection: string): never {
+  refused.add(from)
+  throw new FatalError(objection)
+}
+
 /** Call it before a source or stage is piped. It throws where the two do not fit. */
 export function connect(from: object, to: NodeJS.WritableStream): void {
   const objection = objectionTo(from, to)
-  if (objection !== undefined) throw new FatalError(objection)
+  if (objection !== undefined) refuse(from, objection)
   noteConnection(from, to)
 }
 
-export function refuseIteration(): never {
-  throw new FatalError(`for await and generators cannot settle records; ${USE_A_SINK}, and ${USE_A_STAGE}`)
+/** Call it once a side output has been piped. A record would settle as soon as either of two sinks had its letter. */
+export function connectDeadLetters(sideOutput: object, to: Writable): void {
+  if (!destinations.has(sideOutput)) noteConnection(sideOutput, to)
+  else to.destroy(new FatalError('the side output cannot go two ways; write to both places in one customDeadLetters'))
+}
+
+export function refuseIteration(from: object): never {
+  refuse(from, `for await and generators cannot settle records; ${USE_A_SINK}, and ${USE_A_STAGE}`)
+}
+
+/** Whether the pipes from `stream` end where a reader was refused. Its caller has had the error already. */
+export function endsInRefusal(stream: object): boolean {
+  const next = destinations.get(stream)
+  return next === undefined ? refused.has(stream) : endsInRefusal(next)
 }
 
 /** Whether the pipes that are known lead from `stream` to an open stream with that role. */

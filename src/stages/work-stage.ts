@@ -8,9 +8,9 @@ import { DROP, type Signal, type Step } from '../pipeline/processor.js'
 import type { Work } from '../pipeline/work.js'
 import type { Failure } from '../record/failure.js'
 import type { IngestRecord } from '../record/record.js'
-import { duration } from '../support/options.js'
+import { timeLimit } from '../support/options.js'
 
-export const workBudget = duration
+export const workBudget = timeLimit
   .optional()
   .describe('The CPU time that one record may spend in regexes and scripts. By default, `1s`.')
 
@@ -122,7 +122,7 @@ export class WorkStage extends Stage {
     const { step, work } = this
     const { restore } = batch
     batch.restore = undefined
-    for (;;) {
+    while (batch.records.length > 0) {
       this.current = batch.records.length
       const verdicts = (await this.budget.runTurn(batch.records, step, work.probe, restore)).map(verdictOf)
       this.current = 0
@@ -130,6 +130,7 @@ export class WorkStage extends Stage {
       const piece = batch.takeFirst(verdicts.length)
       this.apply(piece, verdicts)
       if (!this.push(piece)) await once(this, 'wanted', { signal: this.destroying })
+      batch.shedIfAbandoned()
     }
   }
 }

@@ -29,6 +29,9 @@ function quantity(title: string, units: Record<string, number>, example: string)
 /** `100ms`, `30s`, `5m`, `2h` or `30d`, as milliseconds. A bare number is milliseconds. Default with `.prefault()`. */
 export const duration = quantity('duration', MILLISECONDS, '100ms, 30s, 5m or 7d')
 
+/** A `duration` that a timer can enforce. */
+export const timeLimit = duration.refine((millis) => millis >= 1 && millis <= 86_400_000, 'expected from 1ms to 1d')
+
 /** `512kb`, `5mb` or `1gb`, as bytes. A bare number is bytes. Default with `.prefault()`. */
 export const byteSize = quantity('size', BYTES, '512kb or 5mb')
 

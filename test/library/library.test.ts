@@ -27,6 +27,7 @@ it.each([
   [() => set({ field: 'a', vlue: 1 }), /^set.vlue: unknown key; did you mean "value"/],
   [() => set({ field: 'a', value: 1 }, { nme: 'x' }), /^set.nme: unknown key/],
   [() => library.ingestPipeline({ processors: [{ set: {} }] }), /^ingestPipeline.processors.0.set.field: .*required/],
+  [() => set({ field: 'a', value: 1 }, { budget: 0 }), /^set.budget: .*1ms/],
   [() => library.fileSource({}), /^fileSource.path: expected a path/],
   [() => library.protectionOf({ encrypton: {} }), /^protectionOf.encrypton: unknown key/],
   [() => library.customStage({ run() {} }), /^customStage.name: .*required/],

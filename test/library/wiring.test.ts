@@ -1,5 +1,6 @@
 import { compose, PassThrough, Transform, Writable } from 'node:stream'
 import { finished, pipeline } from 'node:stream/promises'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { expect, it } from 'vitest'
 import { customDeadLetters, customStage, documentSink, objectSource, parse, set } from '../../src/index.js'
 
@@ -25,6 +26,16 @@ it.each([
   ['a composed sink', (from, to) => pipeline(from, compose(own(), stage(), to))],
   ['a composed source', (from, to) => pipeline(from.compose(stage()), to)],
   ['a PassThrough', (from, to) => pipeline(from, new PassThrough({ objectMode: true }), stage(), to)],
+  [
+    'a listener on a stage',
+    (from, to) =>
+      pipeline(
+        from,
+        stage().on('data', () => {}),
+        to,
+      ),
+  ],
+  ['an await before the first pipe', (from, to) => sleep(10).then(() => pipeline(from, stage(), to))],
   ['a needless parse()', (from, to) => pipeline(from, stage(), parse(), to)],
 ])('works with %s', async (_, run) => {
   const [from, docs] = [source(), []]
@@ -43,6 +54,7 @@ it.each([
   ['toArray', (from) => from.toArray(), 'documentSink'],
   ['a listener', (from) => finished(from.on('data', () => {})), 'documentSink'],
   ['no sink', (from) => pipeline(from, stage()), 'documentSink'],
+  ['a sink that has yet to be connected', (from) => from.pipe(stage()) && finished(from), 'no await in between'],
   ['a dead-letter sink at the end', (from) => pipeline(from, letters()), 'takes source.sideOutput'],
   ['two sinks', (from) => [from.pipe(sink()), from.pipe(sink())], 'cannot go two ways'],
   ['a stage that has ended', (from) => pipeline(from, stage().end(), sink()), 'make a new one'],
@@ -60,6 +72,24 @@ it.each([
   const from = objectSource([{}])
   connect(from.sideOutput)
   await expect(pipeline(from, sink())).rejects.toThrow('customDeadLetters')
+})
+
+it.each([
+  ['for await', (tail) => tail[Symbol.asyncIterator]()],
+  ['a plain Writable', (tail) => tail.pipe(plain())],
+])('reports %s at the end of a chain of pipes once, and closes the source', async (_, read) => {
+  const from = source()
+  const closed = new Promise((resolve) => from.on('close', resolve))
+  expect(() => read(from.pipe(stage()).pipe(own()))).toThrow('documentSink')
+  await closed
+  expect([from.errored, from.totals.read]).toEqual([null, 0])
+})
+
+it('refuses a second dead-letter sink, which a record would not wait for', async () => {
+  const from = source()
+  from.sideOutput.pipe(letters())
+  await expect(pipeline(from, sink())).rejects.toThrow('one customDeadLetters')
+  expect(from.totals.read).toBe(0)
 })
 
 it('lets sources share a sink that is kept open', async () => {

@@ -98,20 +98,35 @@ it('gives less time after records that ran into a limit of their own', async () 
   expect(Number(/\[(\d+)\]/.exec(signals[3].message)[1])).toBeLessThan(2000)
 })
 
-it('hands a slow batch on in pieces, in order, and works no further ahead than the sink allows', async () => {
-  let started = 0
+function slowStage(onRecord) {
   const slow = defineProcessor({
     name: 'slow',
     summary: 'Takes a whole turn for each record.',
     options: z.object({}),
     create(_, context) {
       context.needsBudget()
-      return () => {
-        started++
+      return (record) => {
+        onRecord(record)
         spin(100)
       }
     },
   })
+  return processorStage(slow)({})
+}
+
+it('leaves the rest of a slow batch once its source has given it up', async () => {
+  const started = []
+  const stage = slowStage(({ doc, receipt }) => {
+    started.push(doc.n)
+    if (doc.n === 1) receipt.abandon()
+  })
+  const source = new ListSource([{ n: 0 }, { n: 1 }, { n: 2 }, { n: 3 }, { n: 4 }], { perBatch: 4 })
+  const { docs } = await runTopology(source, [parse(), stage])
+  expect([started, docs.at(-1)]).toEqual([[0, 1, 4], { n: 4 }])
+})
+
+it('hands a slow batch on in pieces, in order, and works no further ahead than the sink allows', async () => {
+  let started = 0
   const input = Array.from({ length: 16 }, (_, n) => ({ n }))
   const seen = []
   let startedWhileHeld = Number.NaN
@@ -127,7 +142,11 @@ it('hands a slow batch on in pieces, in order, and works no further ahead than t
   })
   const source = objectSource(input)
   source.sideOutput.pipe(fileDeadLetters({ data_dir: workspace() }))
-  await pipeline(source, processorStage(slow)({}), sink)
+  await pipeline(
+    source,
+    slowStage(() => started++),
+    sink,
+  )
   expect(seen).toEqual(input)
   expect(startedWhileHeld).toBeLessThan(input.length)
 })

@@ -1,11 +1,9 @@
 import { z } from 'zod'
-import { duration, filePath, positive } from '../../support/options.js'
-
-const deadline = duration.pipe(z.number().min(1).max(86_400_000))
+import { filePath, positive, timeLimit } from '../../support/options.js'
 
 export const callOptions = z.strictObject({
-  timeout: deadline.prefault('5s').describe('The deadline for one record. Past it, the record is a `TIMEOUT`.'),
-  budget: deadline.prefault('1s').describe('How long a call may hold the thread before it returns or first awaits.'),
+  timeout: timeLimit.prefault('5s').describe('The deadline for one record. Past it, the record is a `TIMEOUT`.'),
+  budget: timeLimit.prefault('1s').describe('How long a call may hold the thread before it returns or first awaits.'),
   concurrency: positive.default(16).describe('How many calls may be waiting at once.'),
   pause_after: positive
     .pipe(z.number().min(2))
