@@ -49,7 +49,10 @@ export class Identity {
   private readonly readId: Reader | undefined
   private readonly readTenant: Reader | undefined
 
-  constructor(idFields: readonly string[] = [], tenantField?: string) {
+  constructor(
+    idFields: readonly string[] = [],
+    readonly tenantField?: string,
+  ) {
     const parts = idFields.map(reader)
     this.readId = parts.length > 1 ? (record) => compositeId(parts, record) : parts[0]
     this.readTenant = tenantField === undefined ? undefined : reader(tenantField)
