@@ -13,7 +13,7 @@ import { kafkaSourceOptions } from '../sources/kafka/options.js'
 import { customStageOptions } from '../stages/custom/options.js'
 import { decodingOptions } from '../stages/parse.js'
 import { validateOptions } from '../stages/validate/options.js'
-import { duration, filePath } from '../support/options.js'
+import { duration, filePath, timeLimit } from '../support/options.js'
 import { recoveryOptions } from './recovery.js'
 import { telemetrySection } from './telemetry.js'
 
@@ -62,7 +62,7 @@ export const configSchema = z.strictObject({
   pipelines: filePath
     .optional()
     .describe('Named pipelines: a folder of definitions, or the saved output of `GET _ingest/pipeline`.'),
-  budget: duration.prefault('1s').describe('The CPU time that regexes and scripts may spend on one record.'),
+  budget: timeLimit.prefault('1s').describe('The CPU time that regexes and scripts may spend on one record.'),
   enrich: enrichOptions.optional().describe('Policies for the `enrich` processor, by name.'),
   geoip: geoipOptions.optional().describe('Where the `geoip` processor finds its databases.'),
   stages: z.array(customStageOptions).default([]).describe('Your own code, run after the pipeline.'),
