@@ -12,8 +12,11 @@ function authOf({ api_key, username, password }: ClusterOptions): ClientOptions[
   return username === undefined ? undefined : { username, password: password ?? '' }
 }
 
-/** The client knows this error by its wording and ignores it, which leaves the request open for ever. */
-function nameForeignAnswer(error: Error): void {
+/** The client passes on nothing of an error but its message. */
+function reword(error: Error): void {
+  // A name with several addresses fails with a code and no message.
+  error.message ||= codeOf(error) ?? ''
+  // The client knows this error by its wording and ignores it, which leaves the request open for ever.
   if (codeOf(error) === 'HPE_INVALID_CONSTANT') error.message = 'the answer is not HTTP; check the port'
 }
 
@@ -37,7 +40,7 @@ export async function createClient(options: ClusterOptions, ca: Buffer | undefin
       super(given)
       const { makeRequest } = this
       this.makeRequest = (request: RequestOptions | string | URL): ClientRequest =>
-        makeRequest(request).on('error', nameForeignAnswer)
+        makeRequest(request).on('error', reword)
     }
 
     override async request(params: ConnectionRequestParams, given: ConnectionRequestOptions): Promise<never> {
