@@ -233,6 +233,23 @@ describe('OpenSearch', () => {
     ])
   })
 
+  test("a record that the cluster's own pipeline misnames or fails is only a bad record", async () => {
+    const name = opensearch().name()
+    const processors = [
+      { fail: { if: 'ctx.problem != null', message: '{{{problem}}}' } },
+      { set: { if: 'ctx.service != null', field: '_index', value: `${name}-{{{service}}}` } },
+    ]
+    await opensearch().ask('PUT', `_ingest/pipeline/${name}`, { processors })
+    await opensearch().ask('PUT', name, { settings: { default_pipeline: name } })
+    const docs = [{ n: 0, service: 'Capital' }, { n: 1, problem: 'pipeline with id [a] does not exist' }, { n: 2 }]
+    const { letters, totals } = await opensearch().send(name, docs, { retry: { outage_grace: '1h' } }).done
+    expect(fates(letters)).toEqual([
+      [0, 'REJECTED', 'InvalidIndexName'],
+      [1, 'TRANSIENT', 'FailProcessor'],
+    ])
+    expect(totals.delivered).toBe(1)
+  })
+
   test('an append-only index gets create, and a redelivery adds nothing', async () => {
     const name = opensearch().name()
     await opensearch().ask('PUT', name, { settings: { 'index.append_only.enabled': true } })
@@ -295,21 +312,24 @@ describe('Elasticsearch', () => {
     expect([fates(letters), totals.delivered]).toEqual([[[4, 'REJECTED', 'TooLarge']], 9])
   })
 
-  test('a time series is left to make its own ids, and a second document for one moment is quarantined', async () => {
-    const name = cluster().name()
-    const template = {
-      settings: { 'index.mode': 'time_series', 'index.routing_path': ['host'] },
-      mappings: {
-        properties: { '@timestamp': { type: 'date' }, host: { type: 'keyword', time_series_dimension: true } },
-      },
-    }
-    await cluster().ask('PUT', name, template)
-    const docs = numbered(101, (n) => ({ '@timestamp': '2026-09-11T08:00:00Z', host: `host-${n % 100}` }))
-    const run = cluster().send(name, docs, { action: 'create', batch_records: 10, concurrency: 1 })
-    const { letters, totals } = await run.done
-    expect([fates(letters), totals.delivered]).toEqual([[[100, 'REJECTED', 'VersionConflictEngine']], 100])
-    expect(await cluster().hits(name)).toHaveLength(100)
-  })
+  test.each(['index', 'create'])(
+    'a time series makes its own ids, and a second %s for one moment is quarantined',
+    async (action) => {
+      const name = cluster().name()
+      const template = {
+        settings: { 'index.mode': 'time_series', 'index.routing_path': ['host'] },
+        mappings: {
+          properties: { '@timestamp': { type: 'date' }, host: { type: 'keyword', time_series_dimension: true } },
+        },
+      }
+      await cluster().ask('PUT', name, template)
+      const docs = numbered(101, (n) => ({ '@timestamp': '2026-09-11T08:00:00Z', host: `host-${n % 100}` }))
+      const run = cluster().send(name, docs, { action, batch_records: 10, concurrency: 1 })
+      const { letters, totals } = await run.done
+      expect([fates(letters), totals.delivered]).toEqual([[[100, 'REJECTED', 'VersionConflictEngine']], 100])
+      expect(await cluster().hits(name)).toHaveLength(100)
+    },
+  )
 
   test('a wrong password or API key stops the run', async () => {
     const name = cluster().name()

@@ -216,6 +216,19 @@ test('a conflict is a success only for a derived id, or for a create of ours tha
   expect(cluster.writes).toHaveLength(2)
 })
 
+test('a lost answer to an index that a data stream refuses does not excuse a conflict', async () => {
+  const onlyCreate = 'only write ops with an op_type of create are allowed in data streams'
+  const cluster = await fakeCluster({
+    onRequest: ({ number }) => (number === 1 ? (response) => response.destroy() : undefined),
+    onItem: ({ action }) =>
+      action === 'index'
+        ? refusal(400, 'illegal_argument_exception', onlyCreate)
+        : refusal(409, 'version_conflict_engine_exception'),
+  })
+  const { letters } = await index(cluster, [{ n: 0, id: 'taken' }], { source: { id_field: 'id' } }).done
+  expect(fates(letters)).toEqual([[0, 'REJECTED', 'VersionConflictEngine']])
+})
+
 test('after a lost answer, a conflict with the very version that was sent is a success', async () => {
   const conflict = (held) =>
     refusal(

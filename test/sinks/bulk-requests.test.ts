@@ -7,6 +7,8 @@ import { fakeCluster, refusal } from '../support/fake-cluster.js'
 import { fates, index, numbered, sentNumbers } from './bulk-support.js'
 
 const html = (status) => ({ status, headers: { 'content-type': 'text/html' }, body: '<html>hunter2</html>' })
+const badName = (name) =>
+  refusal(400, 'invalid_index_name_exception', `Invalid index name [${name}], must be lowercase`)
 const hangUp = (response) => response.destroy()
 const whenItHolds = (isBad, answer) => ({
   onRequest: ({ items }) => (items.some(({ doc }) => isBad(doc.n)) ? answer : undefined),
@@ -172,15 +174,31 @@ test('https to a plain port, and a cloud id that is cut short, say so', async ()
 })
 
 test('an index that can never be written is refused, at the start if that can be told', async () => {
-  const cluster = await fakeCluster({ onItem: () => refusal(400, 'invalid_index_name_exception') })
+  const cluster = await fakeCluster()
   for (const name of ['', 'logs-*', 'a b', '_a'])
     expect(() => index(cluster, [], { index: name })).toThrow('expected one name')
-  expect(() => index(cluster, [], { url: `${cluster.url}/logs`, index: undefined })).toThrow('set index as well')
-  for (const name of ['Logs', '<logs-{now/M}>']) {
+  for (const [name, resolved] of [
+    ['Logs', 'Logs'],
+    ['<Logs-{now/M}>', 'Logs-2026.09.01'],
+  ]) {
+    cluster.onItem = () => badName(resolved)
     const run = index(cluster, numbered(2), { index: name })
     await expect(run.done).rejects.toThrow(`refuses the index name ${name}`)
     expect(run.letters).toEqual([])
   }
+})
+
+test('under date math, a bad name that only one record gets does not end the run', async () => {
+  const cluster = await fakeCluster({ onItem: ({ doc }) => doc.n === 0 && badName('logs-Capital') })
+  const { letters, totals } = await index(cluster, numbered(2), { index: '<logs-{now/M}>' }).done
+  expect([fates(letters), totals.delivered]).toEqual([[[0, 'TRANSIENT', 'InvalidIndexName']], 1])
+})
+
+test('a URL with a path needs an index beside it, which may be the default one', async () => {
+  const cluster = await fakeCluster()
+  const url = `${cluster.url}/proxy`
+  expect(() => index({ url }, [], { index: undefined })).toThrow('set index as well')
+  expect((await index({ url }, numbered(1), { index: 'lazaret' }).done).totals.delivered).toBe(1)
 })
 
 test('an answer that comes before the body has been sent is heard', async () => {

@@ -81,7 +81,8 @@ function actionKeys(metadata: Fields, action: BulkAction): Fields | Failure {
 
 /** Writes records as bulk lines, and refuses each one that could fail the request around it. */
 export class Encoder {
-  private readonly demands = new Map<string, Set<Demand>>()
+  /** `needs-no-id` includes `needs-create`. */
+  private readonly demands = new Map<string, Demand>()
   private readonly packed = memoize((text: string) => new Packed(text))
   private last = { index: '', action: '', noPipeline: false, opening: new Packed('') }
 
@@ -108,22 +109,24 @@ export class Encoder {
   /** Changes a write, and later ones to its index, to what that index demands. `false` means that it was so already. */
   comply(write: Write, demand: Demand): boolean {
     const { record, bytes } = write
-    const [old, text] =
-      demand === 'needs-create'
-        ? ['{"index"', '{"create"']
-        : [`"_id":"${record.receipt.origin.derivedId(record.slot)}"`, '"_id":null']
-    const at = bytes.subarray(0, bytes.indexOf(0x0a)).indexOf(old)
-    if (at === -1) return false
-    write.bytes = Buffer.concat([bytes.subarray(0, at), Buffer.from(text), bytes.subarray(at + old.length)])
-    if (demand === 'needs-create') record.action = 'create'
+    const end = bytes.indexOf(0x0a)
+    const old = bytes.toString('utf8', 0, end)
+    let line = old.replace(/^\{"index"/, '{"create"')
+    if (demand === 'needs-no-id')
+      line = line.replace(`"_id":"${record.receipt.origin.derivedId(record.slot)}"`, '"_id":null')
+    if (line === old) return false
+    write.bytes = Buffer.concat([Buffer.from(line), bytes.subarray(end)])
+    record.action = 'create'
+    // A try whose answer was lost met the same refusal, so a conflict would be with another record.
+    write.mayHaveLanded = false
     if (this.demands.size > MAX_DEMANDING_TARGETS) this.demands.clear()
-    this.demands.set(targetOf(record), (this.demands.get(targetOf(record)) ?? new Set<Demand>()).add(demand))
+    if (this.demands.get(targetOf(record)) !== 'needs-no-id') this.demands.set(targetOf(record), demand)
     return true
   }
 
   /** Whether the record is written under its derived id, which no other record has. */
   usesDerivedId(record: IngestRecord): boolean {
-    return record.id === undefined && !this.demands.get(targetOf(record))?.has('needs-no-id')
+    return record.id === undefined && this.demands.get(targetOf(record)) !== 'needs-no-id'
   }
 
   private writeAction(out: ByteWriter, record: IngestRecord): Failure | undefined {
@@ -139,10 +142,10 @@ export class Encoder {
     record.index = index
     record.routing = routing
     record.action ??= this.action
-    const demands = this.demands.size === 0 ? undefined : this.demands.get(index as string)
-    if (demands?.has('needs-create') && record.action === 'index') record.action = 'create'
+    const demand = this.demands.size === 0 ? undefined : this.demands.get(index as string)
+    if (demand !== undefined && record.action === 'index') record.action = 'create'
     out.packed(this.opening(index as string, record.action, skipsPipeline(record)))
-    if (demands?.has('needs-no-id') && id === undefined) out.ascii('null')
+    if (demand === 'needs-no-id' && id === undefined) out.ascii('null')
     else writeId(out, record)
     if (routing !== undefined) {
       out.packed(ROUTING)

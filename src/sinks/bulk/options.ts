@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { clusterOptions } from '../../cluster/options.js'
+import { ConfigError } from '../../support/errors.js'
 import { byteSize, duration, positive } from '../../support/options.js'
 
 export const retryOptions = z.strictObject({
@@ -19,8 +20,6 @@ export const retryOptions = z.strictObject({
 
 export type RetryOptions = z.output<typeof retryOptions>
 
-export const DEFAULT_INDEX = 'lazaret'
-
 /** Capitals pass, because an alias may have them, and so does date math such as `<logs-{now/d}>`. */
 const INDEX_NAME = /^(?:<.+>|[^-_+\\/*?"<>|,#: ][^\\/*?"<>|,#: ]*)$/
 
@@ -28,7 +27,7 @@ export const bulkSinkOptions = clusterOptions.extend({
   index: z
     .string()
     .regex(INDEX_NAME, 'expected one name, with no space or any of \\/*?"<>|,#: and no -, _ or + at its start')
-    .default(DEFAULT_INDEX)
+    .default('lazaret')
     .describe('The index, alias or data stream, unless the pipeline sets `_index`.'),
   action: z
     .enum(['index', 'create'])
@@ -41,3 +40,9 @@ export const bulkSinkOptions = clusterOptions.extend({
 })
 
 export type BulkOptions = z.output<typeof bulkSinkOptions>
+
+/** Each action line names its index, so the cluster would ignore one in the URL. `givenIndex` has no default. */
+export function refuseIndexInUrl({ url }: Pick<BulkOptions, 'url'>, givenIndex: unknown): void {
+  if (givenIndex === undefined && url?.some((node) => new URL(node).pathname !== '/'))
+    throw new ConfigError("a path here is a proxy's prefix, and never the index; set index as well", ['url'])
+}

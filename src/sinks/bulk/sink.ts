@@ -4,10 +4,9 @@ import { type Cluster, connect } from '../../cluster/client.js'
 import { type Batch, misuseOf } from '../../flow/batch.js'
 import { highWaterMark } from '../../flow/options.js'
 import { Sink } from '../../flow/sink.js'
-import { ConfigError } from '../../support/errors.js'
 import { parseOptions } from '../../support/parse-options.js'
 import { Dispatcher } from './dispatcher.js'
-import { bulkSinkOptions, DEFAULT_INDEX, retryOptions } from './options.js'
+import { bulkSinkOptions, refuseIndexInUrl, retryOptions } from './options.js'
 
 export const bulkSinkSettings = bulkSinkOptions.extend({
   retry: retryOptions.prefault({}).describe('How it retries.'),
@@ -69,8 +68,6 @@ class BulkSink extends Sink {
 /** Indexes records in Elasticsearch or OpenSearch. A record is delivered once the cluster has accepted it. */
 export function bulkSink(options: z.input<typeof bulkSinkSettings>): Writable {
   const settings = parseOptions(bulkSinkSettings, options)
-  // Each action line names its index, so the cluster would ignore one in the URL.
-  if (settings.index === DEFAULT_INDEX && settings.url?.some((url) => new URL(url).pathname !== '/'))
-    throw new ConfigError("a path here is a proxy's prefix, and never the index; set index as well", ['url'])
+  refuseIndexInUrl(settings, options.index)
   return new BulkSink(settings)
 }

@@ -4,7 +4,8 @@ import { type ItemResult, type RequestFailure, reasonOf, typeOf } from './respon
 /**
  * What an index can ask of each write to it.
  * - `needs-create`: it is a data stream, or is append-only.
- * - `needs-no-id`: it is a time series, and makes each id from the document's dimensions and timestamp.
+ * - `needs-no-id`: it is a time series, and makes each id from the document's dimensions and timestamp. Two records can
+ *   share those, so it also gets `create`, lest one replace the other.
  */
 export type Demand = 'needs-create' | 'needs-no-id'
 
@@ -43,9 +44,14 @@ const IS_APPEND_ONLY = /^Validation Failed: \d+: Operation \[INDEX\] is not allo
 const IS_TIME_SERIES = /^(?:\[\d+:\d+\] )?failed to parse: _id must be unset or set to /
 const SAME_VERSION = /current version \[(\d+)\] is higher or equal to the one provided \[\1\]$/
 
+/** The reason, unless a `fail` processor on the cluster wrote it, perhaps from the record. */
+function engineReason({ error }: ItemResult): string {
+  return typeOf(error) === 'fail_processor_exception' ? '' : reasonOf(error)
+}
+
 /** What is wrong with how the index is set up, in words of our own that are safe to log. */
-export function setupProblem({ error }: ItemResult): string | undefined {
-  const reason = reasonOf(error)
+export function setupProblem(item: ItemResult): string | undefined {
+  const reason = engineReason(item)
   return SETUP_PROBLEMS.find(([pattern]) => pattern.test(reason))?.[1]
 }
 
@@ -64,6 +70,14 @@ export function holdsSameVersion({ error }: ItemResult): boolean {
   return SAME_VERSION.test(reasonOf(error))
 }
 
+/** A pipeline on the cluster can send a record to a bad name of its own, which must not end the run. */
+function badNameVerdict(reason: string, configuredIndex: string): Verdict {
+  if (reason.startsWith(`Invalid index name [${configuredIndex}]`)) return 'bad-name'
+  if (!configuredIndex.startsWith('<')) return 'rejected'
+  // The error gives date math resolved, so only a capital before the date is sure to be the configured name's fault.
+  return /^[^{]*[A-Z]/.test(configuredIndex) ? 'bad-name' : 'unavailable'
+}
+
 export function verdictOf(item: ItemResult, record: IngestRecord, configuredIndex: string): Verdict {
   const { status, error } = item
   if (status < 300) return item.failure_store === 'used' ? 'rejected' : 'accepted'
@@ -76,8 +90,8 @@ export function verdictOf(item: ItemResult, record: IngestRecord, configuredInde
   if (status === 401 || (status === 403 && isConfigured)) return 'auth'
   // A missing index or a bad name is a record's fault only where the record chose it.
   if (isConfigured && type === 'index_not_found_exception') return 'unavailable'
-  if (isConfigured && type === 'invalid_index_name_exception') return 'bad-name'
-  const reason = reasonOf(error)
+  const reason = engineReason(item)
+  if (isConfigured && type === 'invalid_index_name_exception') return badNameVerdict(reason, configuredIndex)
   if (record.action === 'index' && needsCreate(reason)) return 'needs-create'
   if (record.id === undefined && IS_TIME_SERIES.test(reason)) return 'needs-no-id'
   return status >= 500 || status === 408 ? 'transient' : 'rejected'
