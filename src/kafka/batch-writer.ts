@@ -1,6 +1,7 @@
 import { ByteWriter } from '../record/byte-writer.js'
 import { BATCH, checksumOf, MAGIC } from './batch-layout.js'
 import { CODECS, type Compression, compress } from './codecs.js'
+import { escapedBytes } from './header-name.js'
 import type { Message } from './messages.js'
 
 /** What lets a broker tell a batch that is sent again from a new one. */
@@ -29,10 +30,18 @@ function writeField(out: ByteWriter, bytes: Buffer | null): void {
   if (bytes !== null) out.raw(bytes)
 }
 
+function writeName(out: ByteWriter, name: string): void {
+  const bytes = escapedBytes(name)
+  writeVarint(out, Buffer.byteLength(bytes ?? name))
+  if (bytes === undefined) out.utf8(name)
+  else out.raw(bytes)
+}
+
 /** The bytes that `writeMessage` writes. */
 export function messageSize({ key, value, headers }: Message): number {
   let size = fieldSize(key?.length ?? 0) + fieldSize(value?.length ?? 0) + varintSize(headers.length)
-  for (const [name, content] of headers) size += fieldSize(Buffer.byteLength(name)) + fieldSize(content?.length ?? 0)
+  for (const [name, content] of headers)
+    size += fieldSize(Buffer.byteLength(escapedBytes(name) ?? name)) + fieldSize(content?.length ?? 0)
   return size
 }
 
@@ -41,8 +50,7 @@ export function writeMessage(out: ByteWriter, { key, value, headers }: Message):
   writeField(out, value)
   writeVarint(out, headers.length)
   for (const [name, content] of headers) {
-    writeVarint(out, Buffer.byteLength(name))
-    out.utf8(name)
+    writeName(out, name)
     writeField(out, content)
   }
 }

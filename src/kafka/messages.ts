@@ -1,4 +1,5 @@
 import type { Header } from '../record/origin.js'
+import { headerName } from './header-name.js'
 
 export interface Message {
   key: Buffer | null
@@ -76,7 +77,7 @@ export class FieldReader {
       headers.push([PACKED_HEADERS, this.data.subarray(start, this.at)])
       count = UNPACKED_HEADERS
     }
-    for (; count > 0; count--) headers.push([this.bytes()?.toString() ?? '', this.bytes()])
+    for (; count > 0; count--) headers.push([headerName(this.bytes() ?? Buffer.alloc(0)), this.bytes()])
     return headers
   }
 }

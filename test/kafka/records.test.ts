@@ -7,6 +7,7 @@ import { BatchReader, Undecodable } from '../../src/kafka/batch-reader.js'
 import { encodeBatch } from '../../src/kafka/batch-writer.js'
 import { compress } from '../../src/kafka/codecs.js'
 import { assign } from '../../src/kafka/group.js'
+import { escapedBytes, headerName } from '../../src/kafka/header-name.js'
 import { joined, letterOfMessage, messageOfLetter, sliced } from '../../src/sinks/kafka/letter-format.js'
 import { kafkaSourceOptions } from '../../src/sources/kafka/options.js'
 import { KafkaOrigin, PartitionIdentity } from '../../src/sources/kafka/origin.js'
@@ -147,6 +148,20 @@ test('takes lists as Kafka users type them, and refuses a start time with no zon
   expect(kafkaSourceOptions.parse(options)).toEqual(options)
   expect(() => kafkaSourceOptions.parse({ ...options, start_from: '2026-09-11T08:00:00' })).toThrow(/with a zone/)
   expect(() => kafkaSourceOptions.parse({ ...options, brokers: 'kafka://a:9092' })).toThrow(/no scheme/)
+})
+
+test("a header's name keeps its bytes, whatever they are", () => {
+  const piece = fc.oneof(fc.uint8Array({ maxLength: 4 }), fc.constantFrom('x-lazaret-base64:', ':', 'é', '\ufffd'))
+  const property = fc.property(fc.array(piece, { maxLength: 4 }), (pieces) => {
+    const given = Buffer.concat(pieces.map((each) => Buffer.from(each)))
+    const text = headerName(given)
+    expect(escapedBytes(text) ?? Buffer.from(text)).toEqual(given)
+  })
+  fc.assert(property, { ...SEED, numRuns: 1000 })
+  expect(['636166e9', '61efbfbd'].map((hex) => headerName(Buffer.from(hex, 'hex')))).toEqual([
+    'x-lazaret-base64:Y2Fm6Q==:caf\ufffd',
+    'a\ufffd',
+  ])
 })
 
 test('refuses a truststore that is not PEM', () => {

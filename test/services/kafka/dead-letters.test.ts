@@ -1,5 +1,7 @@
+import { execFile } from 'node:child_process'
 import { randomBytes } from 'node:crypto'
 import { pipeline } from 'node:stream/promises'
+import { promisify } from 'node:util'
 import { expect, onTestFinished, test } from 'vitest'
 import { customSink } from '../../../src/flow/sink.js'
 import { protectionOf } from '../../../src/governance/protection.js'
@@ -134,6 +136,18 @@ test.each([1_048_588, 20_000, 1000])('keeps a record whole in a topic that takes
   expect(letters.map(({ key }) => key.toString()).sort()).toEqual(['k0', 'k1', 'k2'])
   const kept = letters.find(({ source }) => source.offset === '1')
   expect([kept.payload.equals(large), kept.headers[0][1].equals(header), kept.headers.length]).toEqual([true, true, 1])
+})
+
+test("keeps the bytes of a header's name that is not UTF-8", async () => {
+  const kafka = kafkaAt()
+  const topic = await kafka.topic()
+  const name = 'x-lazaret-base64:Y2Fm6Q==:caf\ufffd'
+  await kafka.write(topic, ['{'], () => ({ headers: [[name, 'v']] }))
+  await quarantine(kafka, topic, 1)
+  const format = ['-C', '-b', kafka.brokers, '-t', `${topic}.dlq`, '-e', '-q', '-f', '%h']
+  expect((await promisify(execFile)('kcat', format, { encoding: 'latin1' })).stdout).toMatch(/^caf\xe9=v,/)
+  const [letter] = await catchUp(readerOf(kafka, `${topic}.dlq`))
+  expect(letter.headers).toEqual([[name, Buffer.from('v')]])
 })
 
 test('quarantines a record with millions of headers, with their bytes, and not one at the limit', async () => {
