@@ -84,6 +84,8 @@ test('a file that cannot be read fails the run, after all that can be read', asy
 test.each([
   ['utf-16le', Buffer.from('hello\n', 'utf16le')],
   ['utf-16be', Buffer.from('hello\n', 'utf16le').swap16()],
+  ['utf-16le', Buffer.from('\r\nhello\r\n', 'utf16le')],
+  ['utf-16be', Buffer.from('a\tb\n', 'utf16le').swap16()],
   ['zstd', Buffer.from('28b52ffd04583100006865', 'hex')],
   ['xz', Buffer.from('fd377a585a000004e6d6', 'hex')],
   ['bzip2', Buffer.from('BZh91AY&SY\n')],
