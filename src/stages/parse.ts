@@ -123,7 +123,7 @@ class ParseStage extends Stage {
       const bytes = origin.bytes(slot)
       if (bytes === null) return invalid('Tombstone', 'the record has a null value')
       if (bytes.length > this.options.max_record_size) return tooLarge(bytes.length)
-      if (origin.format === 'avro') return this.avro!.decode(bytes)
+      if (origin.format === 'avro') return this.avro!.decode(bytes, origin.headers?.(slot))
       text = this.textOf(bytes)
       if (text instanceof Failure) return text
       // A multi-line record reads the same whichever line ending its file has.

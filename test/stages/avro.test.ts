@@ -70,8 +70,15 @@ describe('values', () => {
     [logical('long', 'timestamp-micros'), encode('long', -1), '"1969-12-31T23:59:59.999999Z"'],
     [logical('long', 'timestamp-nanos'), wideLong.toBuffer(1789113600123456789n), '"2026-09-11T08:00:00.123456789Z"'],
     [logical('long', 'local-timestamp-millis'), hex('00'), '"1970-01-01T00:00:00.000"'],
-    [logical('bytes', 'decimal', { scale: 2 }), hex('02fb'), '-0.05'],
-    [fixed(8, 'decimal', { scale: 2 }), hex('7fffffffffffffff'), '92233720368547758.07'],
+    [logical('bytes', 'decimal', { precision: 2, scale: 2 }), hex('02fb'), '-0.05'],
+    [fixed(1, 'decimal', { precision: 2 }), hex('fb'), '-5'],
+    [fixed(1, 'decimal', { precision: 3 }), hex('fb'), '"+w=="'],
+    ...[{}, { precision: 0 }, { precision: 1.5 }, { precision: '4' }, { precision: 1, scale: 2 }].map((invalid) => [
+      logical('bytes', 'decimal', invalid),
+      hex('02fb'),
+      '"+w=="',
+    ]),
+    [fixed(8, 'decimal', { precision: 18, scale: 2 }), hex('7fffffffffffffff'), '92233720368547758.07'],
     [fixed(16, 'uuid'), hex('00112233445566778899aabbccddeeff'), '"00112233-4455-6677-8899-aabbccddeeff"'],
     [fixed(12, 'duration'), hex('010000000200000003000000'), '{"months":1,"days":2,"milliseconds":3}'],
     [logical('string', 'date'), encode('string', 'x'), '"x"'],
@@ -199,6 +206,18 @@ describe('a registry', () => {
       'UnknownSchema',
     ])
     expect(asked).toHaveLength(6)
+  })
+
+  test('is not asked about a record whose id is in a header, which is named as the cause', async () => {
+    const { url, asked } = await registry()
+    const header = ['__value_schema_id', hex(`01${'ab'.repeat(16)}`)]
+    const evidence = (n) => ({ headers: n === 0 ? [[header[0], null]] : [header] })
+    // The last two are bare Avro that starts as a frame does.
+    const source = new ListSource([framed(1), hex('02'), framed(1), framed(9)], { format: 'avro', evidence })
+    const { docs, letters } = await startTopology(source, [parse({ avro: { registry: { url, ...login } } })]).done
+    expect([docs, asked]).toEqual([[{ n: 1 }], ['/schemas/ids/1']])
+    expect(letters.map(({ code }) => code)).toEqual(Array(3).fill('SchemaIdInHeader'))
+    expect(letters[0].message).toContain('in the header [__value_schema_id]')
   })
 
   test('gives each name its own reference, though two are versions of one subject', async () => {

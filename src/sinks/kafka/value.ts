@@ -58,7 +58,7 @@ export class ValueChooser {
   }
 
   private parse({ receipt: { origin }, slot }: IngestRecord, original: Buffer): Value | Failure | undefined {
-    if (origin.format === 'avro') return this.avro?.decode(original)
+    if (origin.format === 'avro') return this.avro?.decode(original, origin.headers?.(slot))
     const text = origin.text?.(slot) ?? original.toString().replace(/^\ufeff/, '')
     return origin.format === 'lines' ? { message: text } : parseJson(text)
   }

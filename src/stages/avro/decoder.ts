@@ -4,6 +4,7 @@ import type { z } from 'zod'
 import { SourceDocument } from '../../documents/document.js'
 import type { Batch } from '../../flow/batch.js'
 import { Failure, invalid } from '../../record/failure.js'
+import type { Header } from '../../record/origin.js'
 import { plainCopy } from '../../record/plain.js'
 import type { Fields } from '../../record/value.js'
 import { ConfigError, messageOf } from '../../support/errors.js'
@@ -14,12 +15,19 @@ import { compileAvro, type Decode } from './schema.js'
 export interface AvroDecoder {
   /** Fetches the schemas that the batch needs, waiting out a registry outage. */
   prepare(batch: Batch, signal: AbortSignal): Promise<void>
-  decode(bytes: Buffer): Fields | Failure
+  decode(bytes: Buffer, headers: readonly Header[] | undefined): Fields | Failure
 }
 
 /** A zero byte, and the schema's id. */
 const FRAME_BYTES = 5
 const CONCURRENT_LOOKUPS = 8
+const ID_HEADER = '__value_schema_id'
+
+/** Such a record is bare Avro, whose first bytes can pass for a frame and lead to another schema. */
+function hasIdHeader(headers: readonly Header[] = []): boolean {
+  for (const [name, value] of headers) if (name === ID_HEADER && value !== null) return true
+  return false
+}
 
 function schemaId(bytes: Buffer | null): number | undefined {
   return bytes !== null && bytes.length >= FRAME_BYTES && bytes[0] === 0 ? bytes.readInt32BE(1) : undefined
@@ -36,7 +44,8 @@ class FramedDecoder implements AvroDecoder {
     const missing = new Set<number>()
     for (const { receipt, slot } of records) {
       const id = schemaId(receipt.origin.bytes(slot)) ?? -1
-      if (id >= 0 && !this.schemas.has(id) && !this.refused.has(id)) missing.add(id)
+      if (id < 0 || this.schemas.has(id) || this.refused.has(id)) continue
+      if (!hasIdHeader(receipt.origin.headers?.(slot))) missing.add(id)
     }
     if (missing.size === 0) return
     const ids = missing.values()
@@ -50,7 +59,12 @@ class FramedDecoder implements AvroDecoder {
     await Promise.all(Array.from({ length: CONCURRENT_LOOKUPS }, lookUp))
   }
 
-  decode(bytes: Buffer): Fields | Failure {
+  decode(bytes: Buffer, headers: readonly Header[] | undefined): Fields | Failure {
+    if (hasIdHeader(headers))
+      return invalid(
+        'SchemaIdInHeader',
+        `the schema id is in the header [${ID_HEADER}], which is not read; have the producer put it before the value, or use avro.schema`,
+      )
     const id = schemaId(bytes)
     if (id === undefined)
       return invalid('InvalidAvroFraming', 'the record does not start with a zero byte and a schema id')

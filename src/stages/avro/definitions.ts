@@ -14,6 +14,7 @@ export interface Definition {
   values?: unknown
   size?: number
   logicalType?: unknown
+  precision?: unknown
   scale?: unknown
 }
 

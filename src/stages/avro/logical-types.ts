@@ -53,12 +53,16 @@ function decimal(bytes: Buffer, scale: number): Value {
   return numberOf(`${unscaled < 0n ? '-' : ''}${digits.slice(0, -scale)}.${digits.slice(-scale)}`, true)
 }
 
+function isWholeIn(value: unknown, least: number, most: number): value is number {
+  return typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most
+}
+
 function duration(bytes: Buffer): Value {
   return { months: bytes.readUInt32LE(0), days: bytes.readUInt32LE(4), milliseconds: bytes.readUInt32LE(8) }
 }
 
-/** `undefined` for a logical type that is unknown or misplaced, which Avro says to read as the type beneath it. */
-export function logicalReader({ type, logicalType, scale = 0, size }: Definition): Read | undefined {
+/** `undefined` for a logical type that is unknown, misplaced or invalid, which Avro says to read as the type beneath it. */
+export function logicalReader({ type, logicalType, precision, scale = 0, size }: Definition): Read | undefined {
   const time = TIMES.get(logicalType)
   if (time?.[0] === type) return timeReader(time[1], time[2])
   if (logicalType === 'date' && type === 'int') {
@@ -67,9 +71,9 @@ export function logicalReader({ type, logicalType, scale = 0, size }: Definition
   }
   const length = type === 'fixed' ? size : undefined
   if (logicalType === 'decimal' && (type === 'bytes' || type === 'fixed')) {
-    const places = Number(scale)
-    const isUsable = Number.isInteger(places) && places >= 0 && places <= MAX_SCALE
-    return isUsable ? (cursor) => decimal(cursor.bytes(length), places) : undefined
+    const mostDigits = length === undefined ? Number.POSITIVE_INFINITY : (8 * length - 1) * Math.log10(2)
+    const isValid = isWholeIn(precision, 1, mostDigits) && isWholeIn(scale, 0, Math.min(precision, MAX_SCALE))
+    return isValid ? (cursor) => decimal(cursor.bytes(length), scale) : undefined
   }
   if (logicalType === 'duration' && length === 12) return (cursor) => duration(cursor.bytes(12))
   if (logicalType !== 'uuid' || length !== 16) return undefined
