@@ -5,103 +5,158 @@ import type { Processor } from '../pipeline/processor.js'
 import type { StageContext, StageFunction } from '../stages/custom/call.js'
 import type { Logger } from '../support/log.js'
 
+type SourceOptions = {
+  /** The field that gives `_id` where the pipeline sets none. A list makes one id of several fields. */
+  id_field?: string | string[] | undefined
+  /** The field that names the tenant, for rules, retries, metrics and triage. */
+  tenant_field?: string | undefined
+  /** Holds checkpoints, dead letters and the default recovery store. Default: `".lazaret"`. */
+  data_dir?: string | undefined
+  /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+  high_water_mark?: number | undefined
+  /** `_index` as the pipeline first sees it. */
+  index?: string | undefined
+  /** A logger such as pino. By default, warnings and errors go to standard error. */
+  log?: Logger | undefined
+}
+
+type FramingOptions = {
+  /** `lines`: the text becomes `message`. `json`: one object per record. Default: `"lines"`. */
+  format?: "lines" | "json" | undefined
+  /** Joins lines into one record, as for stack traces. */
+  multiline?: {
+    /** A line that matches starts a record. Other lines join the one before. */
+    start?: string | undefined
+    /** A line that matches joins the one before. Other lines start a record. */
+    continues?: string | undefined
+    /** When following, a record is complete after this long with no new line. Default: `"2s"`. */
+    timeout?: number | string | undefined
+  } | undefined
+  /** A larger record is quarantined without being parsed, with all its bytes. Default: `"10mb"`. */
+  max_record_size?: number | string | undefined
+}
+
+type KafkaConnection = {
+  /** One or more brokers, as `host:port`. */
+  brokers: string | string[]
+  /** `true` for TLS, or the certificates to use for it. */
+  tls?: boolean | {
+    /** A PEM file with the certificate authority to trust. */
+    ca?: string | undefined
+    /** A PEM file with the client certificate, with `key`. */
+    certificate?: string | undefined
+    /** A PEM file with the key of the client certificate. */
+    key?: string | undefined
+  } | undefined
+  /** The SASL credentials. */
+  sasl?: {
+    /** How to log in. */
+    mechanism: "plain" | "scram-sha-256" | "scram-sha-512" | "oauthbearer"
+    /** The account, or the OAuth client id. */
+    username: string
+    /** Its password, or the client secret. */
+    password: string
+    /** For `oauthbearer`: the token endpoint. */
+    token_url?: string | undefined
+    /** For `oauthbearer`: the scopes to ask for, with spaces between. */
+    scope?: string | undefined
+    /** For `oauthbearer`: SASL extensions that the brokers ask for, by names of letters only. */
+    extensions?: Record<string, string> | undefined
+  } | undefined
+  /** The name in the logs and quotas of brokers. `lazaret` by default. */
+  client_id?: string | undefined
+  /** The limit for one request to a broker. 30s by default. */
+  timeout?: number | string | undefined
+}
+
+type ClusterOptions = {
+  /** A node, or a list of nodes to share the requests. */
+  url?: string | string[] | undefined
+  /** An Elastic Cloud deployment, in place of `url`. */
+  cloud_id?: string | undefined
+  /** For basic authentication, with `password`. */
+  username?: string | undefined
+  /** For basic authentication. */
+  password?: string | undefined
+  /** An encoded API key. */
+  api_key?: string | undefined
+  /** A PEM file with the certificate authority to trust. */
+  ca?: string | undefined
+  /** Compress request bodies. Default: `false`. */
+  gzip?: boolean | undefined
+  /** The limit for one request, with all of its response. Default: `"60s"`. */
+  timeout?: number | string | undefined
+}
+
+type AvroOptions = {
+  /** An `.avsc` file, for records that are bare Avro with no framing. */
+  schema?: string | undefined
+  /** The registry, or just its URL, for records in Confluent framing. */
+  registry?: {
+    /** A Confluent Schema Registry, or one with its API. */
+    url: string
+    /** For basic authentication, with `password`. */
+    username?: string | undefined
+    /** For basic authentication. */
+    password?: string | undefined
+    /** A Bearer token. */
+    token?: string | undefined
+    /** A PEM file with the certificate authority to trust. */
+    ca?: string | undefined
+    /** The limit for one request. Default: `"10s"`. */
+    timeout?: number | string | undefined
+  } | undefined
+}
+
+type EnrichPolicy = {
+  /** `match` finds rows whose key equals the value, and `range` finds rows whose range holds it. Default: `"match"`. */
+  type?: "match" | "range" | undefined
+  /** A `.csv`, `.tsv` or JSON Lines file that holds the table. */
+  file?: string | undefined
+  /** The indices that hold the table. */
+  index?: string | string[] | undefined
+  /** With `index`, the cluster that holds it. */
+  cluster?: ClusterOptions | undefined
+  /** With `index`, a query that selects the rows. */
+  query?: Record<string, unknown> | undefined
+  /** The table's key column. */
+  match_field: string
+  /** The columns to copy beside `match_field`. By default, all. */
+  enrich_fields?: string | string[] | undefined
+  /** What keys are. A record whose key is not of this type fails. By default `keyword` for `match`, and what the table holds for `range`. */
+  key_type?: "keyword" | "long" | "double" | "date" | "ip" | undefined
+  /** Fail a record whose key matches no row. Default: `false`. */
+  required?: boolean | undefined
+  /** How often the table is read again: by default `30s` for a file that has changed, and `5m` for an index. `0` reads it once. */
+  refresh?: number | string | undefined
+}
+
+type FieldOptions = {
+  /** The field to read. */
+  field: string
+  /** Where the result goes. By default it replaces `field`. */
+  target_field?: string | undefined
+  /** Do nothing when `field` is missing or null. Default: `false`. */
+  ignore_missing?: boolean | undefined
+}
+
 /** Each function's options, by its name: `Options['bulkSink']`. */
 export interface Options {
-  fileSource: {
-    /** `lines`: the text becomes `message`. `json`: one object per record. Default: `"lines"`. */
-    format?: "lines" | "json" | undefined
-    /** Joins lines into one record, as for stack traces. */
-    multiline?: {
-      /** A line that matches starts a record. Other lines join the one before. */
-      start?: string | undefined
-      /** A line that matches joins the one before. Other lines start a record. */
-      continues?: string | undefined
-      /** When following, a record is complete after this long with no new line. Default: `"2s"`. */
-      timeout?: number | string | undefined
-    } | undefined
-    /** A larger record is quarantined without being parsed, with all its bytes. Default: `"10mb"`. */
-    max_record_size?: number | string | undefined
+  fileSource: SourceOptions & FramingOptions & {
     /** A file or a glob, or a list of them. Gzip files are unpacked. */
     path: string | string[]
     /** Keep reading as files grow, rotate, are truncated or appear. Default: `false`. */
     follow?: boolean | undefined
     /** Read each file again from its start. Records keep their ids. Default: `false`. */
     from_start?: boolean | undefined
-    /** The field that gives `_id` where the pipeline sets none. A list makes one id of several fields. */
-    id_field?: string | string[] | undefined
-    /** The field that names the tenant, for rules, retries, metrics and triage. */
-    tenant_field?: string | undefined
-    /** Holds checkpoints, dead letters and the default recovery store. Default: `".lazaret"`. */
-    data_dir?: string | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
-    high_water_mark?: number | undefined
-    /** `_index` as the pipeline first sees it. */
-    index?: string | undefined
-    /** A logger such as pino. By default, warnings and errors go to standard error. */
-    log?: Logger | undefined
     /** Redaction and encryption, from `protectionOf`. */
     protection?: Protection | undefined
   }
-  stdinSource: {
-    /** `lines`: the text becomes `message`. `json`: one object per record. Default: `"lines"`. */
-    format?: "lines" | "json" | undefined
-    /** Joins lines into one record, as for stack traces. */
-    multiline?: {
-      /** A line that matches starts a record. Other lines join the one before. */
-      start?: string | undefined
-      /** A line that matches joins the one before. Other lines start a record. */
-      continues?: string | undefined
-      /** When following, a record is complete after this long with no new line. Default: `"2s"`. */
-      timeout?: number | string | undefined
-    } | undefined
-    /** A larger record is quarantined without being parsed, with all its bytes. Default: `"10mb"`. */
-    max_record_size?: number | string | undefined
-    /** The field that gives `_id` where the pipeline sets none. A list makes one id of several fields. */
-    id_field?: string | string[] | undefined
-    /** The field that names the tenant, for rules, retries, metrics and triage. */
-    tenant_field?: string | undefined
-    /** Holds checkpoints, dead letters and the default recovery store. Default: `".lazaret"`. */
-    data_dir?: string | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
-    high_water_mark?: number | undefined
-    /** `_index` as the pipeline first sees it. */
-    index?: string | undefined
-    /** A logger such as pino. By default, warnings and errors go to standard error. */
-    log?: Logger | undefined
+  stdinSource: SourceOptions & FramingOptions & {
     /** Redaction and encryption, from `protectionOf`. */
     protection?: Protection | undefined
   }
-  kafkaSource: {
-    /** One or more brokers, as `host:port`. */
-    brokers: string | string[]
-    /** `true` for TLS, or the certificates to use for it. */
-    tls?: boolean | {
-      /** A PEM file with the certificate authority to trust. */
-      ca?: string | undefined
-      /** A PEM file with the client certificate, with `key`. */
-      certificate?: string | undefined
-      /** A PEM file with the key of the client certificate. */
-      key?: string | undefined
-    } | undefined
-    /** The SASL credentials. */
-    sasl?: {
-      /** How to log in. */
-      mechanism: "plain" | "scram-sha-256" | "scram-sha-512" | "oauthbearer"
-      /** The account, or the OAuth client id. */
-      username: string
-      /** Its password, or the client secret. */
-      password: string
-      /** For `oauthbearer`: the token endpoint. */
-      token_url?: string | undefined
-      /** For `oauthbearer`: the scopes to ask for, with spaces between. */
-      scope?: string | undefined
-      /** For `oauthbearer`: SASL extensions that the brokers ask for, by names of letters only. */
-      extensions?: Record<string, string> | undefined
-    } | undefined
-    /** The name in the logs and quotas of brokers. `lazaret` by default. */
-    client_id?: string | undefined
-    /** The limit for one request to a broker. 30s by default. */
-    timeout?: number | string | undefined
+  kafkaSource: SourceOptions & KafkaConnection & {
     /** One or more topics to read. */
     topics: string | string[]
     /** The consumer group. Processes with the same group share the partitions. */
@@ -116,20 +171,8 @@ export interface Options {
     tombstones?: "quarantine" | "delete" | "drop" | undefined
     /** Batches that cannot be decoded, as `topic:partition:offset`. Each is quarantined whole and passed. */
     quarantine_batches?: string | string[] | undefined
-    /** The field that gives `_id` where the pipeline sets none. A list makes one id of several fields. */
-    id_field?: string | string[] | undefined
-    /** The field that names the tenant, for rules, retries, metrics and triage. */
-    tenant_field?: string | undefined
-    /** Holds checkpoints, dead letters and the default recovery store. Default: `".lazaret"`. */
-    data_dir?: string | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
-    high_water_mark?: number | undefined
-    /** `_index` as the pipeline first sees it. */
-    index?: string | undefined
-    /** A logger such as pino. By default, warnings and errors go to standard error. */
-    log?: Logger | undefined
   }
-  httpSource: {
+  httpSource: SourceOptions & {
     /** `host:port`. A port alone means loopback, and any other address needs a token. Port 0 picks a free one. Default: `"127.0.0.1:9700"`. */
     listen?: string | number | undefined
     /** Clients send it as a Bearer token, an API key or a Basic password. */
@@ -151,60 +194,17 @@ export interface Options {
     max_wait?: number | string | undefined
     /** The Elasticsearch version that shippers are told, which some check against their own. Default: `"8.19.0"`. */
     version?: string | undefined
-    /** The field that gives `_id` where the pipeline sets none. A list makes one id of several fields. */
-    id_field?: string | string[] | undefined
-    /** The field that names the tenant, for rules, retries, metrics and triage. */
-    tenant_field?: string | undefined
-    /** Holds checkpoints, dead letters and the default recovery store. Default: `".lazaret"`. */
-    data_dir?: string | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
-    high_water_mark?: number | undefined
-    /** `_index` as the pipeline first sees it. */
-    index?: string | undefined
-    /** A logger such as pino. By default, warnings and errors go to standard error. */
-    log?: Logger | undefined
     /** The CPU time that `_simulate` may spend on one document. */
     budget?: number | string | undefined
   }
-  objectSource: {
-    /** The field that gives `_id` where the pipeline sets none. A list makes one id of several fields. */
-    id_field?: string | string[] | undefined
-    /** The field that names the tenant, for rules, retries, metrics and triage. */
-    tenant_field?: string | undefined
-    /** Holds checkpoints, dead letters and the default recovery store. Default: `".lazaret"`. */
-    data_dir?: string | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
-    high_water_mark?: number | undefined
-    /** `_index` as the pipeline first sees it. */
-    index?: string | undefined
-    /** A logger such as pino. By default, warnings and errors go to standard error. */
-    log?: Logger | undefined
-  }
+  objectSource: SourceOptions
   parse: {
     /** The text encoding, such as `windows-1252` or `shift_jis`. Bytes that do not fit it are quarantined. Default: `"utf-8"`. */
     encoding?: string | undefined
     /** A larger record is quarantined without being parsed, with all its bytes. Default: `"10mb"`. */
     max_record_size?: number | string | undefined
     /** The schema or registry, for `format: avro`. */
-    avro?: {
-      /** An `.avsc` file, for records that are bare Avro with no framing. */
-      schema?: string | undefined
-      /** The registry, or just its URL, for records in Confluent framing. */
-      registry?: {
-        /** A Confluent Schema Registry, or one with its API. */
-        url: string
-        /** For basic authentication, with `password`. */
-        username?: string | undefined
-        /** For basic authentication. */
-        password?: string | undefined
-        /** A Bearer token. */
-        token?: string | undefined
-        /** A PEM file with the certificate authority to trust. */
-        ca?: string | undefined
-        /** The limit for one request. Default: `"10s"`. */
-        timeout?: number | string | undefined
-      } | undefined
-    } | undefined
+    avro?: AvroOptions | undefined
     /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
     high_water_mark?: number | undefined
   }
@@ -264,45 +264,7 @@ export interface Options {
     /** Your own processors, which the definition can then use by name. */
     processors?: (Processor[]) | undefined
     /** The policies that `enrich` processors name. */
-    enrich?: Record<string, {
-      /** `match` finds rows whose key equals the value, and `range` finds rows whose range holds it. Default: `"match"`. */
-      type?: "match" | "range" | undefined
-      /** A `.csv`, `.tsv` or JSON Lines file that holds the table. */
-      file?: string | undefined
-      /** The indices that hold the table. */
-      index?: string | string[] | undefined
-      /** With `index`, the cluster that holds it. */
-      cluster?: {
-        /** A node, or a list of nodes to share the requests. */
-        url?: string | string[] | undefined
-        /** An Elastic Cloud deployment, in place of `url`. */
-        cloud_id?: string | undefined
-        /** For basic authentication, with `password`. */
-        username?: string | undefined
-        /** For basic authentication. */
-        password?: string | undefined
-        /** An encoded API key. */
-        api_key?: string | undefined
-        /** A PEM file with the certificate authority to trust. */
-        ca?: string | undefined
-        /** Compress request bodies. Default: `false`. */
-        gzip?: boolean | undefined
-        /** The limit for one request, with all of its response. Default: `"60s"`. */
-        timeout?: number | string | undefined
-      } | undefined
-      /** With `index`, a query that selects the rows. */
-      query?: Record<string, unknown> | undefined
-      /** The table's key column. */
-      match_field: string
-      /** The columns to copy beside `match_field`. By default, all. */
-      enrich_fields?: string | string[] | undefined
-      /** What keys are. A record whose key is not of this type fails. By default `keyword` for `match`, and what the table holds for `range`. */
-      key_type?: "keyword" | "long" | "double" | "date" | "ip" | undefined
-      /** Fail a record whose key matches no row. Default: `false`. */
-      required?: boolean | undefined
-      /** How often the table is read again: by default `30s` for a file that has changed, and `5m` for an index. `0` reads it once. */
-      refresh?: number | string | undefined
-    }> | undefined
+    enrich?: Record<string, EnrichPolicy> | undefined
     /** Where `geoip` and `ip_location` find their databases. */
     geoip?: {
       /** The folder that holds your MaxMind databases, such as `GeoLite2-City.mmdb`. */
@@ -315,23 +277,7 @@ export interface Options {
     /** A logger such as pino. By default, warnings and errors go to standard error. */
     log?: Logger | undefined
   }
-  bulkSink: {
-    /** A node, or a list of nodes to share the requests. */
-    url?: string | string[] | undefined
-    /** An Elastic Cloud deployment, in place of `url`. */
-    cloud_id?: string | undefined
-    /** For basic authentication, with `password`. */
-    username?: string | undefined
-    /** For basic authentication. */
-    password?: string | undefined
-    /** An encoded API key. */
-    api_key?: string | undefined
-    /** A PEM file with the certificate authority to trust. */
-    ca?: string | undefined
-    /** Compress request bodies. Default: `false`. */
-    gzip?: boolean | undefined
-    /** The limit for one request, with all of its response. Default: `"60s"`. */
-    timeout?: number | string | undefined
+  bulkSink: ClusterOptions & {
     /** The index, alias or data stream, unless the pipeline sets `_index`. Default: `"lazaret"`. */
     index?: string | undefined
     /** `create` refuses to replace a document. A data stream gets `create` by itself. Default: `"index"`. */
@@ -362,37 +308,7 @@ export interface Options {
     /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
     high_water_mark?: number | undefined
   }
-  kafkaSink: {
-    /** One or more brokers, as `host:port`. */
-    brokers: string | string[]
-    /** `true` for TLS, or the certificates to use for it. */
-    tls?: boolean | {
-      /** A PEM file with the certificate authority to trust. */
-      ca?: string | undefined
-      /** A PEM file with the client certificate, with `key`. */
-      certificate?: string | undefined
-      /** A PEM file with the key of the client certificate. */
-      key?: string | undefined
-    } | undefined
-    /** The SASL credentials. */
-    sasl?: {
-      /** How to log in. */
-      mechanism: "plain" | "scram-sha-256" | "scram-sha-512" | "oauthbearer"
-      /** The account, or the OAuth client id. */
-      username: string
-      /** Its password, or the client secret. */
-      password: string
-      /** For `oauthbearer`: the token endpoint. */
-      token_url?: string | undefined
-      /** For `oauthbearer`: the scopes to ask for, with spaces between. */
-      scope?: string | undefined
-      /** For `oauthbearer`: SASL extensions that the brokers ask for, by names of letters only. */
-      extensions?: Record<string, string> | undefined
-    } | undefined
-    /** The name in the logs and quotas of brokers. `lazaret` by default. */
-    client_id?: string | undefined
-    /** The limit for one request to a broker. 30s by default. */
-    timeout?: number | string | undefined
+  kafkaSink: KafkaConnection & {
     /** The topic to write to. */
     topic: string
     /** `document` writes JSON, and `original` the bytes that were read. `auto` writes the original bytes of each record that no stage changed. Default: `"auto"`. */
@@ -400,25 +316,7 @@ export interface Options {
     /** How batches are compressed. Default: `"none"`. */
     compression?: "none" | "gzip" | "snappy" | "lz4" | undefined
     /** The source's, to tell whether an Avro record has changed. */
-    avro?: {
-      /** An `.avsc` file, for records that are bare Avro with no framing. */
-      schema?: string | undefined
-      /** The registry, or just its URL, for records in Confluent framing. */
-      registry?: {
-        /** A Confluent Schema Registry, or one with its API. */
-        url: string
-        /** For basic authentication, with `password`. */
-        username?: string | undefined
-        /** For basic authentication. */
-        password?: string | undefined
-        /** A Bearer token. */
-        token?: string | undefined
-        /** A PEM file with the certificate authority to trust. */
-        ca?: string | undefined
-        /** The limit for one request. Default: `"10s"`. */
-        timeout?: number | string | undefined
-      } | undefined
-    } | undefined
+    avro?: AvroOptions | undefined
     /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
     high_water_mark?: number | undefined
   }
@@ -444,37 +342,7 @@ export interface Options {
     /** Redaction and encryption, from `protectionOf`. */
     protection?: Protection | undefined
   }
-  kafkaDeadLetters: {
-    /** One or more brokers, as `host:port`. */
-    brokers: string | string[]
-    /** `true` for TLS, or the certificates to use for it. */
-    tls?: boolean | {
-      /** A PEM file with the certificate authority to trust. */
-      ca?: string | undefined
-      /** A PEM file with the client certificate, with `key`. */
-      certificate?: string | undefined
-      /** A PEM file with the key of the client certificate. */
-      key?: string | undefined
-    } | undefined
-    /** The SASL credentials. */
-    sasl?: {
-      /** How to log in. */
-      mechanism: "plain" | "scram-sha-256" | "scram-sha-512" | "oauthbearer"
-      /** The account, or the OAuth client id. */
-      username: string
-      /** Its password, or the client secret. */
-      password: string
-      /** For `oauthbearer`: the token endpoint. */
-      token_url?: string | undefined
-      /** For `oauthbearer`: the scopes to ask for, with spaces between. */
-      scope?: string | undefined
-      /** For `oauthbearer`: SASL extensions that the brokers ask for, by names of letters only. */
-      extensions?: Record<string, string> | undefined
-    } | undefined
-    /** The name in the logs and quotas of brokers. `lazaret` by default. */
-    client_id?: string | undefined
-    /** The limit for one request to a broker. 30s by default. */
-    timeout?: number | string | undefined
+  kafkaDeadLetters: KafkaConnection & {
     /** The dead-letter topic. By default each record's own topic with `.dlq` added. */
     topic?: string | undefined
     /** A separate topic for the records that fail at the edge. */
@@ -548,14 +416,7 @@ export interface Options {
     /** Leave out values that are null or an empty string. Default: `false`. */
     ignore_empty_values?: boolean | undefined
   }
-  bytes: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
-  }
+  bytes: FieldOptions
   communityId: {
     /** The field that holds the source address. By default `source.ip`. */
     source_ip?: string | undefined
@@ -596,13 +457,7 @@ export interface Options {
     /** Do nothing when a field is missing. By default true, or OpenSearch's false. */
     ignore_missing?: boolean | undefined
   }
-  convert: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
+  convert: FieldOptions & {
     /** The type to convert to. `auto` tries a boolean, then a number, and otherwise leaves the value. */
     type: "integer" | "long" | "float" | "double" | "boolean" | "ip" | "string" | "auto"
   }
@@ -687,45 +542,7 @@ export interface Options {
     /** A policy in the config's `enrich` section. */
     policy_name?: string | undefined
     /** The policy itself, in place of one from the config. */
-    policy?: {
-      /** `match` finds rows whose key equals the value, and `range` finds rows whose range holds it. Default: `"match"`. */
-      type?: "match" | "range" | undefined
-      /** A `.csv`, `.tsv` or JSON Lines file that holds the table. */
-      file?: string | undefined
-      /** The indices that hold the table. */
-      index?: string | string[] | undefined
-      /** With `index`, the cluster that holds it. */
-      cluster?: {
-        /** A node, or a list of nodes to share the requests. */
-        url?: string | string[] | undefined
-        /** An Elastic Cloud deployment, in place of `url`. */
-        cloud_id?: string | undefined
-        /** For basic authentication, with `password`. */
-        username?: string | undefined
-        /** For basic authentication. */
-        password?: string | undefined
-        /** An encoded API key. */
-        api_key?: string | undefined
-        /** A PEM file with the certificate authority to trust. */
-        ca?: string | undefined
-        /** Compress request bodies. Default: `false`. */
-        gzip?: boolean | undefined
-        /** The limit for one request, with all of its response. Default: `"60s"`. */
-        timeout?: number | string | undefined
-      } | undefined
-      /** With `index`, a query that selects the rows. */
-      query?: Record<string, unknown> | undefined
-      /** The table's key column. */
-      match_field: string
-      /** The columns to copy beside `match_field`. By default, all. */
-      enrich_fields?: string | string[] | undefined
-      /** What keys are. A record whose key is not of this type fails. By default `keyword` for `match`, and what the table holds for `range`. */
-      key_type?: "keyword" | "long" | "double" | "date" | "ip" | undefined
-      /** Fail a record whose key matches no row. Default: `false`. */
-      required?: boolean | undefined
-      /** How often the table is read again: by default `30s` for a file that has changed, and `5m` for an index. `0` reads it once. */
-      refresh?: number | string | undefined
-    } | undefined
+    policy?: EnrichPolicy | undefined
     /** The field that holds the key, or a list of keys. A template. */
     field: string
     /** Where the row goes. A template. */
@@ -797,26 +614,13 @@ export interface Options {
     /** Do nothing when `field` is missing or null. Default: `false`. */
     ignore_missing?: boolean | undefined
   }
-  gsub: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
+  gsub: FieldOptions & {
     /** A Java regular expression. */
     pattern: string
     /** The new text. `$1` stands for a group, and `\$` for a dollar sign. */
     replacement: string
   }
-  htmlStrip: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
-  }
+  htmlStrip: FieldOptions
   ipLocation: {
     /** The field that holds an IP address, or a list of them. */
     field: string
@@ -833,23 +637,11 @@ export interface Options {
     /** Has no effect. Nothing is downloaded. */
     download_database_on_pipeline_creation?: boolean | undefined
   }
-  join: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
+  join: FieldOptions & {
     /** The text between items. */
     separator: string
   }
-  json: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
+  json: FieldOptions & {
     /** Put the keys of the parsed object at the top of the document. Default: `false`. */
     add_to_root?: boolean | undefined
     /** With `add_to_root`: `replace` a key that is already there, which is the default, or `merge` maps. */
@@ -883,14 +675,7 @@ export interface Options {
     /** Do nothing when `field` is missing or null. Default: `false`. */
     ignore_missing?: boolean | undefined
   }
-  lowercase: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
-  }
+  lowercase: FieldOptions
   networkDirection: {
     /** The field that holds the source address. Default: `"source.ip"`. */
     source_ip?: string | undefined
@@ -1009,35 +794,15 @@ export interface Options {
     /** Where the result goes. By default it replaces `field`. */
     target_field?: string | undefined
   }
-  split: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
+  split: FieldOptions & {
     /** A Java regular expression, such as `,` or `\s+`. */
     separator: string
     /** Keep empty strings at the end of the list. Default: `false`. */
     preserve_trailing?: boolean | undefined
   }
   terminate: object
-  trim: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
-  }
-  uppercase: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
-  }
+  trim: FieldOptions
+  uppercase: FieldOptions
   uriParts: {
     /** The field to read. */
     field: string
@@ -1050,14 +815,7 @@ export interface Options {
     /** Do nothing when `field` is missing or null. Default: `false`. */
     ignore_missing?: boolean | undefined
   }
-  urldecode: {
-    /** The field to read. */
-    field: string
-    /** Where the result goes. By default it replaces `field`. */
-    target_field?: string | undefined
-    /** Do nothing when `field` is missing or null. Default: `false`. */
-    ignore_missing?: boolean | undefined
-  }
+  urldecode: FieldOptions
   userAgent: {
     /** The field to read. */
     field: string
