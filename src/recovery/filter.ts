@@ -80,6 +80,11 @@ export function isEverything(filter: Filter): boolean {
   return Object.values(filter).every((value) => value === undefined)
 }
 
+/** Whether only records that are not resolved can match. */
+export function isUnresolved({ states }: Filter): boolean {
+  return states?.every((state) => UNRESOLVED.includes(state)) ?? false
+}
+
 /** The part of `filter` that is in one of `states`. */
 export function inStates(filter: Filter, states: readonly State[]): Filter {
   return { ...filter, states: states.filter((state) => filter.states?.includes(state) ?? true) }

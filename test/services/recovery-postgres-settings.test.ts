@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { purge } from '../../src/recovery/purge.js'
 import { discard } from '../../src/recovery/resolve.js'
 import { statsOf } from '../../src/recovery/review.js'
+import { purgeRecords } from '../../src/recovery/store/changes.js'
 import { importLetters } from '../../src/recovery/store/import.js'
 import { until } from '../support/cli.js'
 import { exported, letter, letters, newDatabase, query, testRecovery } from '../support/recovery.js'
@@ -22,6 +23,11 @@ async function databaseWith(setting) {
   return url
 }
 
+async function hasWaiter(url) {
+  const waiting = "select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()"
+  return (await query(url, waiting)).rowCount > 0
+}
+
 /** A store of three records, and a session of someone else's that has locked the last of them. */
 async function withLockedRecord() {
   const url = await newDatabase()
@@ -31,8 +37,7 @@ async function withLockedRecord() {
   await other.connect()
   onTestFinished(() => other.end())
   await other.query("begin; set deadlock_timeout = '1h'; select from lazaret_records where id = 'r2' for update")
-  const waiting = "select from pg_stat_activity where wait_event_type = 'Lock' and datname = current_database()"
-  return { recovery, other, isWaiting: async () => (await query(url, waiting)).rowCount > 0 }
+  return { recovery, other, isWaiting: () => hasWaiter(url) }
 }
 
 test('a discard and a purge wait for a record that another transaction holds, and leave none out', async () => {
@@ -47,6 +52,20 @@ test('a discard and a purge wait for a record that another transaction holds, an
     await other.query('commit')
     expect(await count).toBe(3)
   }
+})
+
+test('a record that is purged while its topic is read again does not come back', async () => {
+  const url = await newDatabase()
+  const { store } = await open(url)
+  const old = [letter(1, { failedAt: 1000, payload: null, blob: { path: 'b', size: 1, sha256: '' } })]
+  await importLetters(store, old)
+  let imported: Promise<number>
+  // The blob is removed between the purge's delete and its commit.
+  await purgeRecords(store, {}, actor, async () => {
+    imported = importLetters(store, old, { mayHoldPurged: true })
+    await until(() => hasWaiter(url))
+  })
+  expect(await imported).toBe(0)
 })
 
 test('a change that loses a deadlock is made again, once', async () => {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
 import { sql } from 'kysely'
 import { describe, expect, test } from 'vitest'
+import { unreadableLetter } from '../../src/dead-letters/codec.js'
 import { protectionOf } from '../../src/governance/protection.js'
 import { revealPayload } from '../../src/recovery/raw.js'
 import { importRead } from '../../src/recovery/recovery.js'
@@ -109,6 +110,15 @@ export function storeSuite(place) {
       expect(idsOf((await listRecords(recovery)).records)).toEqual(['r1', 'r2'])
     })
 
+    test('a purged entry that was no dead letter stays away too, though each reading dates it anew', async () => {
+      const source = { type: 'kafka', topic: 'dlq', partition: 0, offset: '7', timestamp: 5 }
+      const entry = unreadableLetter({ payload: Buffer.from('stray') }, source)
+      const { store } = await open([entry])
+      expect(await purgeRecords(store, {}, ana, async () => {})).toBe(1)
+      const reread = { ...entry, failedAt: Date.now() + 60_000 }
+      expect(await importLetters(store, [reread], { mayHoldPurged: true })).toBe(0)
+    })
+
     test('opens a version 1 store whole', async () => {
       const old = await open()
       const all = letters(12, (n) => ({ failedAt: FAILED_AT + n * 36e6, tenant: `t${n % 2}`, ...(n > 8 && rejected) }))
@@ -166,6 +176,18 @@ export function storeSuite(place) {
         },
         { count: 10, failure_class: 'REJECTED' },
       ])
+    })
+
+    test("a group's first and last seen leave out the records that have been resolved", async () => {
+      const recovery = await open(letters(10, (n) => ({ tenant: `t${n % 2}` })))
+      await discard(recovery, { ids: ['r0', 'r1', 'r2', 'r9'] }, ana)
+      const seen = async (filter) => {
+        const [{ first_seen, last_seen }] = await listGroups(recovery, filter)
+        return [first_seen, last_seen].map((time) => Date.parse(time) - FAILED_AT)
+      }
+      expect(await seen({})).toEqual([3, 8])
+      expect(await seen({ tenants: ['t1'] })).toEqual([3, 7])
+      expect(await seen({ states: ['DISCARDED'] })).toEqual([0, 9])
     })
 
     test('bounds the groups of one step, however its messages vary', async () => {
@@ -228,7 +250,11 @@ export function storeSuite(place) {
           ({ state, failed_at, seq }) =>
             state !== 'DISCARDED' && failed_at >= since && failed_at < until && seq <= lastSeq,
         )
-        const grouped = (await listGroups(recovery, filter)).reduce((sum, { count }) => sum + count, 0)
+        const groups = await listGroups(recovery, filter)
+        const grouped = groups.reduce((sum, { count }) => sum + count, 0)
+        const times = inside.map(({ failed_at }) => failed_at)
+        for (const { first_seen, last_seen } of groups)
+          expect([first_seen, last_seen].map(Date.parse)).toEqual([Math.min(...times), Math.max(...times)])
         expect([await countRecords(recovery.store, filter), grouped]).toEqual([inside.length, inside.length])
         expect(idsOf((await listRecords(recovery, filter)).records)).toEqual(idsOf(inside))
       })
@@ -374,6 +400,7 @@ export function storeSuite(place) {
 
     test('the kept counts equal the records after any series of changes', async () => {
       const recovery = await open()
+      await importAcrossBlocks(recovery, [letters(4)])
       const { store } = recovery
       const claim = new Claim(store, {}, ana)
       const some = (picks) => ({ ids: picks.map((n) => `r${n}`) })
@@ -388,17 +415,19 @@ export function storeSuite(place) {
         (picks) => purgeRecords(store, some(picks), ana, async () => {}),
         async (picks) => claim.markReplayed((await take(picks)).slice(1)),
         async (picks) => claim.returnToPending((await take(picks)).slice(1).map(again)),
+        async (picks) => claim.passOver((await take(picks)).slice(1), 'held'),
         () => claim.release(),
       ]
-      const steps = fc.tuple(fc.nat(5), fc.array(fc.nat(30), { minLength: 1 }))
+      const steps = fc.tuple(fc.nat(acts.length - 1), fc.array(fc.nat(30), { minLength: 1 }))
       for (const [act, picks] of fc.sample(steps, { seed: 7, numRuns: 120 })) {
         await acts[act](picks)
         expect(
-          await rows(store, 'select group_id, state, tenant, total from lazaret_tallies order by 1, 2, 3'),
+          await rows(store, 'select group_id, state, tenant, block, total from lazaret_tallies order by 1, 2, 3, 4'),
         ).toEqual(
           await rows(
             store,
-            'select group_id, state, tenant, count(*) as total from lazaret_records group by 1, 2, 3 order by 1, 2, 3',
+            `select group_id, state, tenant, seq / ${BLOCK} as block, count(*) as total from lazaret_records
+              group by 1, 2, 3, 4 order by 1, 2, 3, 4`,
           ),
         )
       }

@@ -14,13 +14,14 @@ async function changeEach(
   store: Store,
   filter: Filter,
   apply: (db: Db, journal: Journal, rows: Row[]) => Promise<void>,
-  signal?: AbortSignal,
+  { lock, signal }: { lock?: 'import'; signal?: AbortSignal } = {},
 ): Promise<number> {
   const { engine } = store
   const clauses = { columns: 'seq, id, state, group_id, tenant, failed_at', ending: engine.forUpdate }
   let count = 0
   for (let after: Cursor | undefined; ; ) {
     const rows: Row[] = await change(store, async (db, journal) => {
+      if (lock !== undefined) await engine.lock(db, lock)
       const page = await selectRows<Row>(db, engine, filter, { order: 'oldest', after }, clauses)
       if (page.length > 0) await apply(db, journal, page)
       return page
@@ -69,7 +70,8 @@ export function purgeRecords(
     const outcomes = rows.map(({ state }) => `purged while ${state}`)
     journal.audit(actor, 'purge', idsOf(rows), outcomes)
   }
-  return changeEach(store, inStates(filter, PURGEABLE), remove, signal)
+  // Otherwise an import could find a record not yet purged, and then put it back.
+  return changeEach(store, inStates(filter, PURGEABLE), remove, { lock: 'import', signal })
 }
 
 /**

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { sql } from 'kysely'
+import { UNREADABLE } from '../../dead-letters/codec.js'
 import { LockedError } from '../../governance/keyring.js'
 import type { Protection, StoredLetter } from '../../governance/protection.js'
 import type { Db, Engine } from './engine.js'
@@ -122,11 +123,28 @@ async function insertRecords(
   })
 }
 
-function save(store: Store, arrivals: Arrival[]): Promise<number> {
+/**
+ * A letter that failed after the purge of its id is a new failure, and stays. An unreadable entry never is, though each
+ * reading dates it anew. The caller holds the import lock, so no purge is under way.
+ */
+async function withoutPurged(db: Db, engine: Engine, arrivals: Arrival[]): Promise<Arrival[]> {
+  const ids = arrivals.map(({ letter }) => letter.id)
+  const { rows } = await sql<{ record_id: string; at: number }>`select record_id, max(at) as at from lazaret_audit
+    where ${engine.oneOf('record_id', ids)} and action = 'purge' group by record_id`.execute(db)
+  const purges = new Map(rows.map(({ record_id, at }) => [record_id, at]))
+  return arrivals.filter(({ letter, failed_at }) => {
+    const purgedAt = purges.get(letter.id)
+    return purgedAt === undefined || (failed_at > purgedAt && letter.code !== UNREADABLE)
+  })
+}
+
+function save(store: Store, prepared: Arrival[], mayHoldPurged: boolean): Promise<number> {
   const { engine } = store
   return change(store, async (db, journal) => {
     // One import at a time, so that records are numbered in the order that they commit.
     await engine.lock(db, 'import')
+    const arrivals = mayHoldPurged ? await withoutPurged(db, engine, prepared) : prepared
+    if (arrivals.length === 0) return 0
     const fingerprints = arrivals.map(({ fingerprint }) => fingerprint)
     for (const [i, group] of (await groupsOf(db, engine, fingerprints)).entries()) arrivals[i]!.group_id = group
     const inserted = await insertRecords(db, engine, arrivals, journal.now)
@@ -151,16 +169,6 @@ function save(store: Store, arrivals: Arrival[]): Promise<number> {
   })
 }
 
-/** A letter that failed after the purge of its id is a new failure, and stays. */
-async function withoutPurged(store: Store, arrivals: Arrival[]): Promise<Arrival[]> {
-  const ids = arrivals.map(({ letter }) => letter.id)
-  const query = sql<{ record_id: string; at: number }>`select record_id, max(at) as at from lazaret_audit
-    where ${store.engine.oneOf('record_id', ids)} and action = 'purge' group by record_id`
-  const { rows } = await store.read((db) => query.execute(db))
-  const purgedAt = new Map(rows.map(({ record_id, at }) => [record_id, at]))
-  return arrivals.filter(({ letter, failed_at }) => failed_at > (purgedAt.get(letter.id) ?? -1))
-}
-
 /**
  * Adds a record for each letter whose id is new, and says how many that was. Calls that overlap are stored in order.
  * `mayHoldPurged` is for letters from a place that a purge does not empty.
@@ -173,8 +181,5 @@ export async function importLetters(
   if (letters.length === 0) return 0
   const prepared = prepare(letters, store.protection)
   prepared.catch(() => {})
-  return store.inTurn(async () => {
-    const arrivals = mayHoldPurged ? await withoutPurged(store, await prepared) : await prepared
-    return arrivals.length === 0 ? 0 : save(store, arrivals)
-  })
+  return store.inTurn(async () => save(store, await prepared, mayHoldPurged))
 }

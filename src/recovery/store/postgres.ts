@@ -34,7 +34,9 @@ function explain(address: string, error: unknown): Error {
   if (code.startsWith('28') || (code === '08P01' && reason.includes('authentication failed')))
     return new AuthError(`the recovery store at ${address} refused the login (${reason}); check recovery.url`)
   if (code === '42501')
-    return new ForbiddenError(`this database role may not do that (${reason}); use a role that may in recovery.url`)
+    return new ForbiddenError(
+      `this database role may not do that (${reason}); use a role that may in recovery.url, or run the grants in docs/security.md again`,
+    )
   if (code === 'ECONNREFUSED' || code === 'ENOTFOUND')
     return new StoreError(`${unusable}; check recovery.url, and that the server is running`)
   if (code === '3D000') return new StoreError(`${unusable}; create the database, or correct recovery.url`)

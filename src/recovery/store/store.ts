@@ -7,7 +7,7 @@ import type { Db, Engine } from './engine.js'
 import { migrate } from './migrations.js'
 import type { Tables } from './tables.js'
 
-/** A purge, a change of key and an import can each meet the same records in another order. */
+/** A discard, a purge, a change of key and an import can each meet the same records in another order. */
 const DEADLOCK_ATTEMPTS = 5
 
 /** The recovery database. It connects and migrates on first use, and again after a failure to. */

@@ -1,6 +1,6 @@
 import { type RawBuilder, sql } from 'kysely'
 import type { FailureClass } from '../../record/failure.js'
-import type { Filter, State } from '../filter.js'
+import { type Filter, isUnresolved, type State } from '../filter.js'
 import type { Db, Engine } from './engine.js'
 import type { Store } from './store.js'
 import type { Tables } from './tables.js'
@@ -116,6 +116,24 @@ export async function oldestUnresolved(db: Db): Promise<number | undefined> {
   return rows[0]!.at ?? undefined
 }
 
+/** The kept times are only bounds once records have been resolved. The true ones are found by going inwards from them. */
+async function withExactTimes(db: Db, engine: Engine, filter: Filter, groups: GroupRow[]): Promise<GroupRow[]> {
+  const table = await engine.along(db, 'lazaret_by_age')
+  const given = engine.rows({
+    target: ['text', groups.map(({ id }) => id)],
+    earliest: ['bigint', groups.map(({ first_at }) => first_at)],
+    latest: ['bigint', groups.map(({ last_at }) => last_at)],
+  })
+  // The times of the filter are left out: the bounds lie within them, and SQLite would search from whichever comes first.
+  const matches = sql`select failed_at from ${table} where failed_at between given.earliest and given.latest
+    and group_id = given.target and ${whereRecords(engine, { ...filter, since: undefined, until: undefined })}`
+  const { rows } = await sql<Pick<GroupRow, 'id' | 'first_at' | 'last_at'>>`select given.target as id,
+    (${matches} order by failed_at limit 1) as first_at, (${matches} order by failed_at desc limit 1) as last_at
+    from ${given}`.execute(db)
+  const times = new Map(rows.map((row) => [row.id, row]))
+  return groups.map((group) => ({ ...group, ...times.get(group.id) }))
+}
+
 /** The largest first. */
 export async function groupRows(db: Db, engine: Engine, filter: Filter, limit: number): Promise<GroupRow[]> {
   const { rows } = await sql<GroupRow & { tenant: string | null; share: number }>`
@@ -138,5 +156,6 @@ export async function groupRows(db: Db, engine: Engine, filter: Filter, limit: n
     if (!groups.has(row.id)) groups.set(row.id, { ...row, tenants: [] })
     if (tenant !== null) groups.get(row.id)!.tenants.push({ name: tenant, count: share })
   }
-  return [...groups.values()]
+  const found = [...groups.values()]
+  return found.length > 0 && isUnresolved(filter) ? withExactTimes(db, engine, filter, found) : found
 }

@@ -1,12 +1,12 @@
 import { type RawBuilder, sql } from 'kysely'
-import { type Filter, UNRESOLVED } from '../filter.js'
+import { type Filter, isUnresolved } from '../filter.js'
 import type { Engine } from './engine.js'
 import { columnText } from './tables.js'
 
 /** The filter as a condition on `lazaret_records`. A partial index serves only a statement that spells out its term. */
 export function whereRecords(engine: Engine, filter: Filter): RawBuilder<boolean> {
   const condition = where(engine, filter)
-  return filter.states?.every((state) => UNRESOLVED.includes(state)) ? sql`${condition} and resolved = 0` : condition
+  return isUnresolved(filter) ? sql`${condition} and resolved = 0` : condition
 }
 
 /** The filter as a condition on any table that has the columns it names. */
