@@ -71,6 +71,10 @@ it('goes from a group to a record, a correction and a replay, with markup in the
   const dialog = page.getByRole('dialog')
 
   await page.getByRole('link', { name: 'InvalidConversion' }).waitFor()
+  // That run quarantined every record, so the card must not speak for it.
+  await sees(page, 'Recovery service levels')
+  await sees(page, '3 met')
+  await sees(page, /Quarantine rate.* not shown here/)
   await sees(page, MARKUP)
   await expectInert(page)
   await page.getByRole('link', { name: 'InvalidConversion' }).click()

@@ -19,7 +19,10 @@ export function Resolve({ filter, what, idle, onDone }: ResolveProps): VNode {
   const [open, setOpen] = useState<{ flow: 'replay' | 'discard'; filter: string }>()
   const areResolved = /^(REPLAYED|DISCARDED)$/.test(filter.get('state') ?? '')
   const obstacle = idle === true || areResolved ? 'No record here is pending' : idle
-  const opener = (flow: 'replay' | 'discard') => (): void => setOpen({ flow, filter: filter.toString() })
+  const opener =
+    (flow: 'replay' | 'discard'): (() => void) =>
+    (): void =>
+      setOpen({ flow, filter: filter.toString() })
   const close = (acted: boolean): void => {
     setOpen(undefined)
     if (acted) onDone?.()

@@ -51,10 +51,12 @@ function Objectives(): VNode {
   const { data: objectives = [], error } = useApi<Objective[]>('objectives', { everyMillis: REFRESH_MILLIS })
   const breaches = objectives.filter(({ breached }) => breached).length
   const verdict = objectives.length > 0 && (
-    <span class={`badge ${breaches > 0 ? 'bad' : 'good'}`}>{breaches > 0 ? `${breaches} breached` : 'All met'}</span>
+    <span class={`badge ${breaches > 0 ? 'bad' : 'good'}`}>
+      {breaches > 0 ? `${breaches} breached` : `${objectives.length} met`}
+    </span>
   )
   return (
-    <Card title="Service levels" aside={verdict}>
+    <Card title="Recovery service levels" aside={verdict}>
       <ul class="objectives">
         {objectives.map(({ name, breached, detail }) => (
           <li key={name} class={breached ? 'bad' : 'good'}>
@@ -68,6 +70,7 @@ function Objectives(): VNode {
         ))}
       </ul>
       <Problem error={error} />
+      <footer>Quarantine rate, latency and pauses are not shown here. Each run reports its own at /slo.</footer>
     </Card>
   )
 }
