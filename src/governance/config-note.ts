@@ -3,16 +3,22 @@
  * folder: the defaults would show what those rules hide, purge sooner, or move the records to another store.
  */
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
+import { join, relative } from 'node:path'
 import { codeOf, LazaretError } from '../support/errors.js'
 
-const NOTE = 'config-path'
 /** No records can be written there either, and a run with a dead-letter topic needs no folder. */
 const UNWRITABLE = ['EROFS', 'EACCES', 'EPERM', 'ENOTDIR', 'EEXIST']
 
-/** The config file's path, empty text if a program gave the rules, or `undefined` where the defaults apply. */
+export function notePath(dataDir: string): string {
+  return join(dataDir, 'config-path')
+}
+
+/**
+ * The config file's path from `dataDir`, so that a copy of a project does not lead to the original. It is empty if a
+ * program gave the rules, and `undefined` where the defaults apply.
+ */
 export function notedConfig(dataDir: string): string | undefined {
-  const path = join(dataDir, NOTE)
+  const path = notePath(dataDir)
   try {
     return existsSync(path) ? readFileSync(path, 'utf8') : undefined
   } catch {
@@ -23,9 +29,9 @@ export function notedConfig(dataDir: string): string | undefined {
 /** Call it before any record is written. `configFile` is left out where a program gives the rules. */
 export function noteConfig(dataDir: string, configFile?: string): void {
   const noted = notedConfig(dataDir)
-  const text = configFile === undefined ? (noted ?? '') : resolve(configFile)
+  const text = configFile === undefined ? (noted ?? '') : relative(dataDir, configFile)
   if (text === noted) return
-  const path = join(dataDir, NOTE)
+  const path = notePath(dataDir)
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 })
     writeFileSync(path, text, { mode: 0o600, flush: true })

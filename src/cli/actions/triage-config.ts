@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { configFrom, type LoadedConfig } from '../../config/load.js'
 import type { Config } from '../../config/schema.js'
 import { displayPath } from '../../documents/text-file.js'
-import { noteConfig, notedConfig } from '../../governance/config-note.js'
+import { noteConfig, notedConfig, notePath } from '../../governance/config-note.js'
 import { markTriageOnly } from '../../recovery/triage-only.js'
 import { UsageError } from '../../support/errors.js'
 import type { CommonFlags } from '../command.js'
@@ -11,11 +12,12 @@ import { shellWord } from '../terminal.js'
 
 const STAND_INS = { source: { type: 'stdin', format: 'lines' }, sink: { type: 'stdout' } }
 
-function refusal(noted: string): string {
-  if (noted !== '' && existsSync(noted))
-    return `the records here were written under a config, whose rules apply to them; add --config ${shellWord(displayPath(noted))}`
-  const author = noted === '' ? 'by a program with redaction rules of its own' : `under ${noted}, which is gone`
-  return `the records here were written ${author}; name a config that has the same rules with --config`
+function refusal(dataDir: string, noted: string): string {
+  const file = displayPath(resolve(dataDir, noted))
+  if (noted !== '' && existsSync(file))
+    return `the records here were written under a config, whose rules apply to them; add --config ${shellWord(file)}`
+  const author = noted === '' ? 'by a program with redaction rules of its own' : `under ${file}, which is gone`
+  return `the records here were written ${author}; name a config that has the same rules with --config, or delete ${displayPath(notePath(dataDir))} to use the defaults`
 }
 
 /** A run from flags alone leaves its dead letters in the default `data_dir`, and triage needs nothing else. */
@@ -27,7 +29,7 @@ function withoutFile(): LoadedConfig {
       `there is no ${DEFAULT_CONFIG} here, and no run has left records here; name a config with --config`,
     )
   const noted = notedConfig(dataDir)
-  if (noted !== undefined) throw new UsageError(refusal(noted))
+  if (noted !== undefined) throw new UsageError(refusal(dataDir, noted))
   markTriageOnly(loaded.config)
   return loaded
 }
