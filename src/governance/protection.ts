@@ -3,7 +3,7 @@ import type { DeadLetter } from '../record/dead-letter.js'
 import { parseOptions } from '../support/parse-options.js'
 import { Keyring, missingKey } from './keyring.js'
 import { governanceSection } from './options.js'
-import { Redactor } from './redactor.js'
+import { type LabelFields, Redactor } from './redactor.js'
 
 /** A dead letter as files, topics and the store hold it. */
 export interface StoredLetter extends DeadLetter {
@@ -83,10 +83,11 @@ export class Protection {
 }
 
 /** With no options, it redacts the built-in kinds of secret and encrypts nothing. */
-export function protectionOf(options: z.input<typeof governanceSection> = {}): Protection {
+export function protectionOf(options: z.input<typeof governanceSection> & LabelFields = {}): Protection {
   const { redact, encryption } = parseOptions(governanceSection, {
     redact: options.redact,
     encryption: options.encryption,
   })
-  return new Protection(new Redactor(redact), encryption && new Keyring([encryption.key, ...encryption.previous_keys]))
+  const keyring = encryption && new Keyring([encryption.key, ...encryption.previous_keys])
+  return new Protection(new Redactor(redact, options), keyring)
 }

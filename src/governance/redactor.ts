@@ -21,6 +21,12 @@ interface Diagnostic {
   payload: Buffer | null
 }
 
+/** The fields whose values are also shown on their own, with no name beside them to give them away. */
+export interface LabelFields {
+  id_field?: readonly string[]
+  tenant_field?: string
+}
+
 function hide(text: string, spans: Span[]): string {
   let shown = ''
   let at = 0
@@ -54,13 +60,22 @@ function readingsOf(secret: string): Set<string> {
 export class Redactor {
   /** It hides more than the built-in kinds of secret. */
   readonly hasOwnRules: boolean
+  /** `redact.fields` covers the field that event ids, or tenants, come from. */
+  readonly hidesIds: boolean
+  readonly hidesTenants: boolean
   private readonly finder: SecretFinder
   private readonly patterns: RegExp[]
 
-  constructor({ fields, patterns }: Governance['redact']) {
+  constructor({ fields, patterns }: Governance['redact'], { id_field = [], tenant_field = '' }: LabelFields = {}) {
     this.hasOwnRules = fields.length + patterns.length > 0
     this.finder = new SecretFinder(fields)
     this.patterns = patterns.map(userPattern)
+    this.hidesIds = id_field.some((field) => this.finder.isOwnField(field))
+    this.hidesTenants = this.finder.isOwnField(tenant_field)
+  }
+
+  tenant(name: string): string {
+    return this.hidesTenants ? REDACTED : this.text(name)
   }
 
   text(text: string): string {

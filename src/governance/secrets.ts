@@ -112,15 +112,22 @@ export class SecretFinder {
   private readonly hint: RegExp
   private readonly assignment: RegExp
   private readonly mention: RegExp
+  private readonly ownNames: string[]
 
   constructor(fields: readonly string[]) {
     const leaves = fields.map((name) => name.replace(/^.*\.(?=.)/, ''))
     const own = leaves.map((name) => name.replace(/[^\w]/g, '\\$&'))
     const names = [...SECRET_NAMES, ...own].join('|')
+    this.ownNames = leaves.map((name) => name.toLowerCase())
     this.hints = new Hints([...HINTS, ...leaves])
     this.hint = new RegExp([...HINTS, ...own, String.raw`\d{4}[\d -]{9}`].join('|'), 'i')
     this.assignment = new RegExp(`(?:${names})${ASSIGNMENT}(?:${VALUE})`, 'dgi')
     this.mention = new RegExp(String.raw`(?:${names})[\w-]{0,24}\]`, 'i')
+  }
+
+  /** Whether one of the user's names is part of the field's name, or of the name of a field that holds it. */
+  isOwnField(path: string): boolean {
+    return this.ownNames.some((name) => path.toLowerCase().includes(name))
   }
 
   mayHoldSecrets(text: string): boolean {

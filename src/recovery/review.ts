@@ -119,7 +119,7 @@ export async function listGroups(recovery: Recovery, given: Filter = {}, limit =
       tag: row.tag,
       pipeline: row.pipeline,
       step: sample.step,
-      tenants: row.tenants.map(({ name, count }) => ({ name: protection.redactor.text(name), count })),
+      tenants: row.tenants.map(({ name, count }) => ({ name: protection.redactor.tenant(name), count })),
       tenant_count: row.tenant_count,
       owner: ownersOf(recovery, row, sample),
       first_seen: isoTime(row.first_at),

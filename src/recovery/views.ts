@@ -103,9 +103,14 @@ export function viewOf(record: StoredRecord, protection: Protection, previewLeng
   const locked = letter instanceof LockedError
   const diagnosis = latestDiagnosis(record)
   const copy = copyOf(record)
-  const labels = [original.eventId, original.tenant, original.target.index, original.target.routing]
+  const labels = [
+    redactor.hidesIds ? REDACTED : original.eventId,
+    original.tenant && redactor.hidesTenants ? REDACTED : original.tenant,
+    original.target.index,
+    original.target.routing,
+  ]
   const [eventId, tenant, index, routing, copyIndex, copyId, copyRouting] = redactor
-    .texts([...labels, copy?.index, copy?.id, copy?.routing].map((label) => label ?? ''))
+    .texts([...labels, copy?.index, redactor.hidesIds ? REDACTED : copy?.id, copy?.routing].map((label) => label ?? ''))
     .map((label) => label || undefined)
   return {
     id: record.id,

@@ -1,6 +1,8 @@
 import { type MeterProvider, metrics, type TracerProvider, trace } from '@opentelemetry/api'
 import type { z } from 'zod'
 import { sloOptions } from '../config/telemetry.js'
+import type { governanceSection } from '../governance/options.js'
+import { protectionOf } from '../governance/protection.js'
 import { under } from '../support/errors.js'
 import { parseOptions } from '../support/parse-options.js'
 import { ingestStats } from './endpoints/ingest-stats.js'
@@ -21,6 +23,8 @@ export interface InstrumentOptions {
   attributes?: Labels
   /** The `slo` section of a config. Breaches go to the source's log. */
   slo?: z.input<typeof sloOptions>
+  /** The `redact` section of a config, which applies to tenants' names. */
+  redact?: z.input<typeof governanceSection>['redact']
 }
 
 export interface Instrumentation {
@@ -38,7 +42,8 @@ export function instrument(streams: Streams, options: InstrumentOptions = {}): I
   const { meterProvider = metrics, tracerProvider = trace, attributes } = options
   const { source } = streams
   const slo = under(['slo'], () => parseOptions(sloOptions, options.slo ?? {}))
-  const monitor = new Monitor(streams, slo.window)
+  const { redactor } = protectionOf({ redact: options.redact, tenant_field: source.ledger.identity.tenantField })
+  const monitor = new Monitor(streams, slo.window, redactor)
   const { board, brake } = watchFlow(monitor, slo, new Alerts({}, source.ledger.log).sloChanged)
   const withdraw = publish([...flowMetrics(monitor), board.metric], meterProvider.getMeter('lazaret'), attributes)
   const endTracing = traceBatches(source.ledger, tracerProvider.getTracer('lazaret'), attributes)

@@ -1,4 +1,5 @@
 import type { Config } from '../config/schema.js'
+import { Redactor } from '../governance/redactor.js'
 import type { Listener } from '../listener/listener.js'
 import { under } from '../support/errors.js'
 import type { Logger } from '../support/log.js'
@@ -28,7 +29,7 @@ export class Operations {
     private readonly alerts: Alerts,
     private readonly log: Logger,
   ) {
-    this.monitor = new Monitor(streams, config.slo.window)
+    this.monitor = new Monitor(streams, config.slo.window, new Redactor(config.redact, config), config)
     const { board, brake } = watchFlow(this.monitor, config.slo, alerts.sloChanged)
     this.board = board
     this.brake = brake

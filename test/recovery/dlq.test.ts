@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, rmSync } from 'node:fs'
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
 import { SegmentWriter } from '../../src/dead-letters/file-sink.js'
@@ -82,7 +82,24 @@ describe('dlq', () => {
     expect(await dlq('list')).toMatchObject(refusal(/--config '.*my etc\/app.yaml'/))
     expect((await dlq('list', '--config', '../my etc/app.yaml')).stdout).toContain('[«redacted»]')
     rmSync(join(root, 'my etc'), { recursive: true })
-    expect(await dlq('list')).toMatchObject(refusal(/app.yaml, which is gone/))
+    expect(await dlq('list')).toMatchObject(refusal(/app.yaml, which is gone.*delete .lazaret\/config-path/))
+    rmSync(join(root, 'work/.lazaret/config-path'))
+    expect((await dlq('list', '--json')).stdout).toContain('a|t|SSN-123')
+  })
+
+  test("with no config, a copy of a project names its own config, and not the original's", async () => {
+    const root = workspace({ 'a/in.log': 'a|t|x\n', 'a/pipeline.json': PIPELINE, 'a/app.yaml': config() })
+    await lazaret(join(root, 'a'), ['run', '--config', 'app.yaml'])
+    cpSync(join(root, 'a'), join(root, 'b'), { recursive: true })
+    expect((await lazaret(join(root, 'b'), ['dlq', 'list'])).stderr).toMatch(/add --config app.yaml$/m)
+  })
+
+  test('views hide a tenant and an event id whose fields are redacted, and filters still find them', async () => {
+    const { dlq, json } = await quarantine('id-77|acme|x\n', { redact: { fields: ['id', 'tenant'] } })
+    const hidden = { tenant: '«redacted»', event_id: '«redacted»' }
+    expect(await json('list', '--tenant', 'acme')).toMatchObject([hidden])
+    expect(await json('groups')).toMatchObject([{ tenants: [{ name: '«redacted»', count: 1 }], sample: hidden }])
+    expect((await dlq('show', 'id-77')).status).toBe(0)
   })
 
   test('with no config, refuses the dead letters of a program that has redaction rules of its own', async () => {

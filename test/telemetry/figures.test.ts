@@ -71,7 +71,7 @@ describe('latency', () => {
 
 describe('failure counts', () => {
   test('stay bounded and exact under endless tenants and codes', () => {
-    const counts = new FailureCounts()
+    const counts = new FailureCounts((tenant) => ({ tenant }))
     counts.add(letters(30_000, (n) => ({ tenant: `t${n % 400}`, code: `Code${n % 7919}` })))
     const points = counts.points()
     expect(points.length).toBeLessThanOrEqual(1501)
@@ -80,7 +80,7 @@ describe('failure counts', () => {
   })
 
   test('junk tenants leave room for a real one, who is then the culprit', () => {
-    const counts = new FailureCounts()
+    const counts = new FailureCounts((tenant) => ({ tenant }))
     counts.add([...letters(5000, (n) => ({ tenant: `junk-${n}` })), letter(0, { tenant: 'x'.repeat(500) })])
     expect(counts.culprit()).toEqual({ cause: 'TRANSFORM InvalidTimestamp in date', pipeline: 'app' })
     counts.fade(0.001)

@@ -54,6 +54,15 @@ test("the application's SDK collects the counts of its own topology", async () =
   expect(await reader.points('lazaret.batch.duration.seconds')).toMatchObject([{ value: { count: 3 } }])
 })
 
+test('a tenant whose field is redacted has no label of its own', async () => {
+  const reader = applicationSdk()
+  const source = new ListSource(poison(7, { tenant: 'acme' }), { tenant_field: 'tenant' })
+  const stages = [parse(), stageOf(NUMBERS)]
+  instrument({ source, stages }, { redact: { fields: ['tenant'] } })
+  await runTopology(source, stages)
+  expect(await reader.points('lazaret.failures')).toMatchObject([{ value: 7, tenant: '«redacted»' }])
+})
+
 test('the lag of a partition that has moved away falls to 0', async () => {
   const reader = applicationSdk()
   const source = new ListSource([])

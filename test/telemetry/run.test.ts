@@ -33,6 +33,23 @@ test('100% poison breaches the default SLO and reaches the webhook within 10 sec
   expect(told.join()).not.toContain('hunter2')
 })
 
+test.each([{ fields: ['tenant'] }, { patterns: ['\\w+-corp'] }])(
+  'a tenant that %o redacts is in no metric, alert or log, and its owner is still paged',
+  async (redact) => {
+    const hook = await receiver()
+    const owner = { default: 'platform', tenants: { 'acme-corp': 'partners' } }
+    const run = await startRun({ alerts: { webhook: hook.url }, tenant_field: 'tenant', owner, redact })
+    run.feed([...poison(90, { tenant: 'acme-corp' }), ...poison(10, { tenant: 'zeta-corp' })])
+    const alert = await until(() => hook.alerts().find(({ slo }) => slo === 'quarantine_rate'))
+    expect(alert).toMatchObject({ tenant: '«redacted»', owner: 'partners' })
+    await run.settled(100)
+    const metrics = (await run.get('/metrics')).text
+    expect(metrics.match(/^lazaret_failures_total.*/gm)).toEqual([expect.stringMatching(/tenant="«redacted»"} 100$/)])
+    const told = [run.output.stderr, (await run.get('/slo')).text, metrics, JSON.stringify(hook.alerts())]
+    expect(told.join()).not.toContain('-corp')
+  },
+)
+
 test('a breach is told once, and so is its end', async () => {
   const hook = await receiver()
   const run = await startRun({ alerts: { webhook: hook.url }, slo: { window: '2s', processor_failures: 'off' } })

@@ -25,11 +25,16 @@ interface Series {
   recent: number
 }
 
+/** All that leaves the process about a tenant. */
+type TenantView = (name: string) => { tenant: string; owner?: string }
+
 /** What lies behind recent failures. It names a tenant only if most of them are that tenant's. */
 interface Culprit {
   cause: string
   pipeline: string | undefined
-  tenant: string | undefined
+  tenant?: string
+  /** The tenant's own. */
+  owner?: string
 }
 
 function labelsOf(letter: DeadLetter, tenant: string): FailureLabels {
@@ -52,8 +57,10 @@ function areSame(a: FailureLabels, b: FailureLabels): boolean {
 /** Counts dead letters by cause, source and tenant, in a bounded number of series whose sum is always exact. */
 export class FailureCounts {
   private readonly series = new Map<string, Series>()
-  private readonly tenants = new Set<string>()
+  private readonly tenants = new Map<string, ReturnType<TenantView>>()
   private readonly candidates = new Map<string, number>()
+
+  constructor(private readonly viewOf: TenantView) {}
 
   add(letters: readonly DeadLetter[]): void {
     const recent: Series[] = []
@@ -70,8 +77,15 @@ export class FailureCounts {
     }
   }
 
+  /** Tenants whose names are redacted alike share a series. */
   points(): Point[] {
-    return Array.from(this.series.values(), ({ count, labels }) => [count, labels])
+    const points = new Map<string, [number, FailureLabels]>()
+    for (const { count, labels } of this.series.values()) {
+      const shown = { ...labels, tenant: this.tenants.get(labels.tenant)?.tenant ?? labels.tenant }
+      const key = keyOf(shown)
+      points.set(key, [count + (points.get(key)?.[0] ?? 0), shown])
+    }
+    return [...points.values()]
   }
 
   fade(factor: number): void {
@@ -85,8 +99,8 @@ export class FailureCounts {
     if (cause === undefined) return undefined
     const { name: tenant, share } = this.commonest((labels) => labels.tenant)!
     const pipeline = this.commonest((labels) => labels.pipeline)!.name
-    const known = (name: string): string | undefined => (name === '' || name === OTHER ? undefined : name)
-    return { cause: cause.name, pipeline: known(pipeline), tenant: share > 0.5 ? known(tenant) : undefined }
+    const whose = share > 0.5 ? this.tenants.get(tenant) : undefined
+    return { cause: cause.name, pipeline: pipeline === '' || pipeline === OTHER ? undefined : pipeline, ...whose }
   }
 
   private commonest(nameOf: (labels: FailureLabels) => string): { name: string; share: number } | undefined {
@@ -103,13 +117,13 @@ export class FailureCounts {
 
   private tenantLabel(tenant: string | undefined): string {
     const { tenants, candidates } = this
-    if (tenant === undefined || tenants.has(tenant)) return tenant ?? ''
+    if (!tenant || tenants.has(tenant)) return tenant ?? ''
     if (tenants.size >= MAX_TENANTS || tenant.length > MAX_TENANT_LENGTH) return OTHER
     // A slice of a record would keep the text of its whole batch alive.
     const name = Buffer.from(tenant).toString()
     const failures = (candidates.get(name) ?? 0) + 1
     if (tenants.size < TENANTS_ON_SIGHT || failures >= FAILURES_TO_EARN_A_PLACE) {
-      tenants.add(name)
+      tenants.set(name, this.viewOf(name))
       return name
     }
     if (candidates.size >= MAX_CANDIDATES) candidates.clear()

@@ -1,5 +1,8 @@
 import type { Transform, Writable } from 'node:stream'
 import type { Source } from '../../flow/source.js'
+import type { Governance } from '../../governance/options.js'
+import { tenantOwnerOf } from '../../governance/owners.js'
+import type { Redactor } from '../../governance/redactor.js'
 import { WorkStage } from '../../stages/work-stage.js'
 import { FailureCounts } from './failures.js'
 import { Latency } from './latency.js'
@@ -16,7 +19,7 @@ const TICK_MILLIS = 1000
 
 /** Keeps the figures that the ledger does not. It works once per batch and once per tick, and lasts as long as the source. */
 export class Monitor {
-  readonly failures = new FailureCounts()
+  readonly failures: FailureCounts
   readonly latency: Latency
   readonly steps: StepTallies
   /** Called after each tick, and once more when the source has closed. */
@@ -25,8 +28,11 @@ export class Monitor {
   constructor(
     readonly streams: Streams,
     private readonly windowMillis: number,
+    redactor: Redactor,
+    owners: Pick<Governance, 'owner'> = {},
   ) {
     const { source, stages = [] } = streams
+    this.failures = new FailureCounts((name) => ({ tenant: redactor.tenant(name), owner: tenantOwnerOf(owners, name) }))
     this.latency = new Latency(windowMillis, performance.now())
     this.steps = new StepTallies(stages.filter((stage) => stage instanceof WorkStage))
     source.ledger

@@ -64,10 +64,12 @@ function pressureMetrics({ source, stages = [], sink }: Streams): Metric[] {
 }
 
 function stepMetrics(steps: StepTallies): Metric[] {
-  const byPipeline = (figure: keyof StepStats) => (): Point[] =>
-    Array.from(steps.pipelines, ([pipeline, { tally }]) => [tally.stats[figure], { pipeline }])
+  const byPipeline =
+    (figure: keyof StepStats): (() => Point[]) =>
+    (): Point[] =>
+      Array.from(steps.pipelines, ([pipeline, { tally }]) => [tally.stats[figure], { pipeline }])
   const byProcessor =
-    (figure: keyof StepStats, scale = 1) =>
+    (figure: keyof StepStats, scale = 1): (() => Point[]) =>
     (): Point[] =>
       steps.processors.map(({ node: { pipeline, step, type, tag = '' }, tally }) => [
         tally.stats[figure] / scale,

@@ -47,7 +47,7 @@ export class Alerts {
 
   private raise(alert: Alert, message: string): void {
     const pipeline = alert.pipeline ?? this.pipeline
-    const owner = ownerOf(this.config, { pipeline, tenant: alert.tenant })
+    const owner = alert.owner ?? ownerOf(this.config, { pipeline })
     const fields = { ...alert, pipeline, owner }
     this.log[LEVELS[alert.event]](fields, message)
     const host = hostname()

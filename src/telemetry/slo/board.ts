@@ -8,6 +8,8 @@ export interface Verdict {
   /** Whose failures they mostly are. */
   pipeline?: string
   tenant?: string
+  /** The tenant's own, since a redacted name cannot be looked up. */
+  owner?: string
 }
 
 export interface Objective {

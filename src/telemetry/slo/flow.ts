@@ -77,8 +77,8 @@ function pauseAbove({ failures }: Monitor, { pause_above: limit }: SloOptions, b
   const judge = (): Verdict => {
     brake.check()
     if (brake.reason === undefined) return { value: brake.share }
-    const { pipeline, tenant } = failures.culprit() ?? {}
-    return { value: brake.share, reason: brake.reason, pipeline, tenant }
+    const { cause, ...whose } = failures.culprit() ?? {}
+    return { value: brake.share, reason: brake.reason, ...whose }
   }
   return { name: 'pause_above', unit: 'ratio', limit, judge }
 }
