@@ -24,7 +24,7 @@ export interface OutgoingDocument<Doc = Record<string, unknown>> {
   /** The document as JSON, with each number's type and digits kept. */
   readonly json: string
   /** Quarantines this record as `REJECTED`, while the others are delivered. `code` is a name such as `TooOld`. */
-  reject(code: string, message: string): void
+  reject(message: string, code?: string): void
 }
 
 /** Nothing, for a record that cannot be written or that an earlier try has rejected. */
@@ -51,7 +51,7 @@ function outgoing<Doc>(record: IngestRecord, stage: string): OutgoingDocument<Do
         return doc()
       },
       json,
-      reject: (code, message) =>
+      reject: (message, code) =>
         void quarantine(new Failure('REJECTED', ownCode(code, 'RejectedBySink'), String(message))),
     },
   ]

@@ -151,7 +151,7 @@ describe('documentSink', () => {
     const write = (docs) => {
       offers.push(docs.map(({ doc }) => doc))
       if (offers.length > 1) return
-      docs[1].reject('card 4111 is not wanted', 'NotWanted')
+      docs[1].reject('not wanted', 'card 4111')
       throw new Error('connection lost')
     }
     const source = new ListSource(['{"v":18.0,"gone":1}', '{"gone":1}'])
@@ -173,7 +173,7 @@ describe('documentSink', () => {
       async write(docs) {
         if (outages-- > 0) throw new Error('connection refused')
         for (const { id, json, doc, reject } of docs) {
-          if (doc.bad) reject('NotWanted', 'no')
+          if (doc.bad) reject('no', 'NotWanted')
           else stored.set(id, json)
         }
       },
