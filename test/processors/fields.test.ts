@@ -99,6 +99,11 @@ cases('dot_expander', [
   [{ field: '*' }, { [`${'a.'.repeat(300)}a`]: 1 }, 'InvalidPath'],
 ])
 
+it('dot_expander ends where a script has left one list under both keys', () => {
+  const processors = [{ script: "ctx['a.b'] = ctx.a.b" }, { dot_expander: { field: 'a.b' } }]
+  expect(runProcessors(processors, { a: { b: [1] } }).doc).toEqual({ a: { b: [1, 1] } })
+})
+
 const each = (processor) => ({ field: 'a', processor })
 const toLong = { convert: { field: '_ingest._value', type: 'long' } }
 
@@ -110,6 +115,11 @@ cases('foreach', [
     each({ set: { field: '_ingest._key', value: '{{_ingest._value}}' } }),
     { a: { x: 'new', y: '' } },
     { a: { new: 'new' } },
+  ],
+  [
+    each({ append: { field: 'b', value: '{{_ingest._key}}' } }),
+    { a: { zeta: 1, k: 2, alpha: 3 } },
+    { a: { zeta: 1, k: 2, alpha: 3 }, b: ['zeta', 'alpha', 'k'] },
   ],
   [each(toLong), { a: ['1', 'x'] }, 'InvalidConversion'],
   [each(toLong), { a: '1' }, 'WrongType'],

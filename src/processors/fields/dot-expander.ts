@@ -8,7 +8,8 @@ import { withValue, wrongType } from '../reading.js'
 /** In place, since many keys can lead to one list: `a.b`, `a.b.`, `a.b..`. */
 function appended(present: Value, value: Value): Value[] {
   const list = Array.isArray(present) ? present : [present]
-  for (const item of Array.isArray(value) ? value : [value]) list.push(item)
+  // A copy, since a script may have left the same list under both keys.
+  for (const item of Array.isArray(value) ? value.slice() : [value]) list.push(item)
   return list
 }
 

@@ -3,8 +3,9 @@ import { isRecoverable } from '../../pipeline/handlers.js'
 import { disowned } from '../../pipeline/node.js'
 import { defineProcessor, type Signal, type Step } from '../../pipeline/processor.js'
 import type { Field } from '../../record/field.js'
+import { hashOrderedKeys } from '../../record/hash-order.js'
 import type { IngestRecord } from '../../record/record.js'
-import { type Fields, getKey, isFields, keysOf, putKey, type Value } from '../../record/value.js'
+import { type Fields, getKey, isFields, putKey, type Value } from '../../record/value.js'
 import { textOf } from '../../record/value-text.js'
 import { fieldOption } from '../field-options.js'
 import { ignoreMissing, withValue, wrongType } from '../reading.js'
@@ -36,7 +37,7 @@ function overMap(step: Step, record: IngestRecord, map: Fields, target: Field): 
   const outer = ingest._key
   const values: Value[] = []
   const results: Fields = {}
-  for (const key of keysOf(map)) {
+  for (const key of hashOrderedKeys(map)) {
     ingest._key = key
     const signal = visit(step, record, getKey(map, key) ?? null, values)
     const newKey = textOf(ingest._key ?? '')
