@@ -498,7 +498,7 @@ export interface Options {
     formats: string[]
     /** The zone of the result, and of a text that carries none: an offset or an IANA name. A template. Default: `"UTC"`. */
     timezone?: string | undefined
-    /** The language of month and day names, such as `de` or `pt-BR`. A template. Default: `"en"`. */
+    /** The names and week numbers in the text, such as `de` or `pt-BR`. `ROOT` is English with ISO weeks. A template. Default: `"ROOT"`. */
     locale?: string | undefined
     /** How the timestamp is written. Default: `"yyyy-MM-dd'T'HH:mm:ss.SSSXXX"`. */
     output_format?: string | undefined
@@ -514,7 +514,7 @@ export interface Options {
     date_formats?: string[] | undefined
     /** The zone of the result, and of a text that carries none: an offset or an IANA name. A template. Default: `"UTC"`. */
     timezone?: string | undefined
-    /** The language of month and day names, such as `de` or `pt-BR`. A template. Default: `"en"`. */
+    /** The names and week numbers in the text, such as `de` or `pt-BR`. `ROOT` is English with ISO weeks. A template. Default: `"ROOT"`. */
     locale?: string | undefined
     /** How the date is written in the name. A template. Default: `"yyyy-MM-dd"`. */
     index_name_format?: string | undefined

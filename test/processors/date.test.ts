@@ -33,6 +33,7 @@ describe('date', () => {
     ['MMMM d, yyyy', 'August 5, 2024', '2024-08-05T00:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 CEST', '2024-07-01T10:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 PDT', '2024-07-01T19:00:00.000Z'],
+    ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 PST', '2024-07-01T19:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 MST', '2024-07-01T19:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 GMT+02:00', '2024-07-01T10:00:00.000Z'],
     ['yyyy-MM-dd HH:mm z', '2024-07-01 12:00 XYZ', 'InvalidTimestamp'],
@@ -71,6 +72,12 @@ describe('date', () => {
     for (const text of ['1714525200', '1714525200000']) {
       expect(stamp(text, { formats: ['UNIX', 'UNIX_MS'] })).toBe('2024-05-01T01:00:00.000Z')
     }
+  })
+
+  it('takes a winter name in summer as written where the timezone keeps it', () => {
+    const formats = ['yyyy-MM-dd HH:mm z']
+    expect(stamp('2024-07-01 12:00 CST', { formats })).toBe('2024-07-01T17:00:00.000Z')
+    expect(stamp('2024-07-01 12:00 CST', { formats, timezone: 'America/Regina' })).toBe('2024-07-01T12:00:00.000-06:00')
   })
 
   it('takes the zone and the locale from the record', () => {

@@ -162,3 +162,11 @@ describe('date, against the server', () => {
     ).toEqual([])
   })
 })
+
+it.each([undefined, 'en', 'en-GB', 'de', 'pt-BR'])(
+  'reads weeks as the server does in the locale %s',
+  async (locale) => {
+    const texts = ['2027-01-1', '2027-02-7', '2026-52-3', '2021-01-1']
+    expect(await engineDifferences(date({ formats: ['YYYY-ww-e'], locale }), docs(texts))).toEqual([])
+  },
+)

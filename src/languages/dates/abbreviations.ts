@@ -11,7 +11,55 @@ const HOURS: Record<string, readonly number[]> = {
   BRT: [-3], BRST: [-2], ART: [-3], CLT: [-4], CLST: [-3], COT: [-5], PET: [-5], UYT: [-3], VET: [-4],
 }
 
-/** The offsets, in seconds, that each zone abbreviation may stand for. */
-export const ABBREVIATIONS: ReadonlyMap<string, readonly number[]> = new Map(
-  Object.entries(HOURS).map(([name, hours]) => [name, hours.map((hour) => hour * 3600)]),
+/** The region that Java takes each of these names for. */
+export const REGIONS: Record<string, string> = {
+  'Atlantic/Canary': 'WET WEST',
+  'Europe/Paris': 'CET CEST',
+  MET: 'MET',
+  'Asia/Famagusta': 'EET EEST',
+  'Asia/Jerusalem': 'IDT',
+  'Australia/Adelaide': 'ACST ACDT',
+  'Australia/Sydney': 'AEST AEDT',
+  'Pacific/Auckland': 'NZST NZDT',
+  'America/St_Johns': 'NST NDT',
+  'America/Halifax': 'AST ADT',
+  'America/New_York': 'EST EDT',
+  'America/Chicago': 'CST CDT',
+  'America/Denver': 'MST MDT',
+  'America/Los_Angeles': 'PST PDT',
+  'America/Juneau': 'AKST AKDT',
+}
+
+/** Arizona, the Caribbean, Queensland and Darwin write these in summer too, and mean them. */
+const KEPT_ALL_YEAR = ['MST', 'AST', 'AEST', 'ACST']
+
+export interface Abbreviation {
+  /** The offsets, in seconds, that it may stand for. */
+  readonly offsets: readonly number[]
+  /** Where it is the name for one season. */
+  readonly region?: string
+  /** Whether out of season it means the region's time on that day, as `PST` in July means Pacific time. */
+  readonly followsRegion?: boolean
+}
+
+const regions = new Map(
+  Object.entries(REGIONS).flatMap(([region, names]) => names.split(' ').map((name) => [name, region])),
 )
+
+export const ABBREVIATIONS: ReadonlyMap<string, Abbreviation> = new Map(
+  Object.entries(HOURS).map(([name, hours]) => [
+    name,
+    {
+      offsets: hours.map((hour) => hour * 3600),
+      region: regions.get(name),
+      followsRegion: !KEPT_ALL_YEAR.includes(name),
+    },
+  ]),
+)
+
+/** By region, Java's names that no English locale of Intl has. The second is for summer. */
+// biome-ignore format: a table
+export const NAMES_BEYOND_INTL: Readonly<Record<string, readonly string[]>> = {
+  'Asia/Shanghai': ['CST'], 'Asia/Taipei': ['CST'], 'Asia/Seoul': ['KST'], 'Asia/Manila': ['PST'], 'Asia/Jakarta': ['WIB'],
+  'Asia/Karachi': ['PKT'], 'Europe/Moscow': ['MSK'], 'Asia/Jerusalem': ['IST', 'IDT'], 'Europe/Dublin': ['GMT', 'IST'],
+}

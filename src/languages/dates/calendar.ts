@@ -63,15 +63,28 @@ export function weekdayOf(epochDay: number): number {
   return floorMod(epochDay + 3, 7) + 1
 }
 
-/** The Monday that starts week 1 of a month, or of the year when that month is January. That week holds the 4th. */
-export function firstWeekStart(year: number, month: number): number {
-  const fourth = epochDayOf(year, month, 4)
-  return fourth - weekdayOf(fourth) + 1
+export interface WeekRule {
+  /** The weekday that starts a week. */
+  readonly firstDay: number
+  /** The day of the month that week 1 always holds. */
+  readonly anchor: number
 }
 
-/** The ISO week, which is what OpenSearch uses in every locale. */
-export function weekOf(epochDay: number): { year: number; week: number } {
+export const ISO_WEEKS: WeekRule = { firstDay: 1, anchor: 4 }
+
+/** A weekday's place in its week, from 0. */
+export function placeInWeek(weekday: number, { firstDay }: WeekRule): number {
+  return floorMod(weekday - firstDay, 7)
+}
+
+/** The day that starts week 1 of a month, or of the year when that month is January. */
+export function firstWeekStart(year: number, month: number, rule: WeekRule): number {
+  const anchor = epochDayOf(year, month, rule.anchor)
+  return anchor - placeInWeek(weekdayOf(anchor), rule)
+}
+
+export function weekOf(epochDay: number, rule = ISO_WEEKS): { year: number; week: number } {
   let year = civilDateOf(epochDay).year + 1
-  while (firstWeekStart(year, 1) > epochDay) year--
-  return { year, week: Math.floor((epochDay - firstWeekStart(year, 1)) / 7) + 1 }
+  while (firstWeekStart(year, 1, rule) > epochDay) year--
+  return { year, week: Math.floor((epochDay - firstWeekStart(year, 1, rule)) / 7) + 1 }
 }

@@ -1,7 +1,7 @@
 import { ConfigError } from '../../support/errors.js'
 import { TAI64N, UNIX, UNIX_MS } from './epoch.js'
 import { ISO_MILLIS_PATTERN, isoMillisText } from './iso.js'
-import { type DateLocale, ENGLISH } from './locale.js'
+import { type DateLocale, ROOT } from './locale.js'
 import { namedFormat } from './named-formats.js'
 import type { ParsedTime } from './parts.js'
 import { compilePattern, type DateFormat } from './pattern.js'
@@ -51,7 +51,7 @@ function singleFormat(name: string, locale: DateLocale): DateFormat {
  * Compiles a format as the engines take it: `ISO8601`, `UNIX`, `UNIX_MS`, `TAI64N`, a name such as `epoch_millis` or
  * `ISO_INSTANT`, a Java pattern, or several of those joined by `||`. Throws a `ConfigError`.
  */
-export function compileDateFormat(format: string, locale: DateLocale = ENGLISH): DateFormat {
+export function compileDateFormat(format: string, locale: DateLocale = ROOT): DateFormat {
   // Elasticsearch 6 marked Java patterns with an 8, and the engines still drop it.
   const names = format.replace(/^8/, '').split('||')
   return firstOf(names.map((name) => singleFormat(name, locale)))

@@ -1,5 +1,5 @@
 import { ConfigError } from '../../support/errors.js'
-import { epochDayOf, firstWeekStart, weekdayOf, weekOf } from './calendar.js'
+import { epochDayOf, firstWeekStart, placeInWeek, type WeekRule, weekdayOf, weekOf } from './calendar.js'
 import { type Element, fraction, named, number, type Quantity, type Width } from './elements.js'
 import type { DateLocale, NameKind } from './locale.js'
 import { Part } from './parts.js'
@@ -27,7 +27,6 @@ const nanoOfDay = (time: ZonedTime): number => (time.hour * 3600 + time.minute *
 
 const YEAR = quantity(Part.year, -MAX_YEAR, MAX_YEAR, (time) => time.year)
 const YEAR_OF_ERA = quantity(Part.yearOfEra, 1, MAX_YEAR, ({ year }) => (year > 0 ? year : 1 - year))
-const WEEK_YEAR = quantity(Part.weekYear, -MAX_YEAR, MAX_YEAR, (time) => weekOf(time.epochDay).year)
 const ERA = quantity(Part.era, 0, 1, (time) => (time.year > 0 ? 1 : 0))
 const QUARTER = quantity(Part.unused, 1, 4, (time) => Math.ceil(time.month / 3))
 const MONTH = quantity(Part.month, 1, 12, (time) => time.month)
@@ -42,8 +41,6 @@ const MILLI_OF_DAY = quantity(Part.nanoOfDay, 0, 86_400e3 - 1, (time) => Math.fl
 // biome-ignore format: a table
 const UP_TO_TWO_DIGITS: Record<string, Quantity> = {
   d: quantity(Part.day, 1, 31, (time) => time.day),
-  w: quantity(Part.week, 1, 53, (time) => weekOf(time.epochDay).week),
-  W: quantity(Part.unused, 0, 5, (time) => Math.floor((time.epochDay - firstWeekStart(time.year, time.month)) / 7) + 1),
   F: quantity(Part.unused, 1, 5, (time) => Math.ceil(time.day / 7)),
   H: quantity(Part.hour, 0, 23, (time) => time.hour),
   k: quantity(Part.hour, 1, 24, (time) => time.hour || 24, (hour) => hour % 24),
@@ -51,6 +48,19 @@ const UP_TO_TWO_DIGITS: Record<string, Quantity> = {
   h: quantity(Part.hourOfHalfDay, 1, 12, (time) => time.hour % 12 || 12, (hour) => hour % 12),
   m: quantity(Part.minute, 0, 59, (time) => time.minute),
   s: quantity(Part.second, 0, 59, (time) => time.second),
+}
+
+/** What depends on where a locale starts its weeks. */
+function weekQuantities(rule: WeekRule): Record<'Y' | 'w' | 'W' | 'e', Quantity> {
+  const weekOfMonth = ({ epochDay, year, month }: ZonedTime): number =>
+    Math.floor((epochDay - firstWeekStart(year, month, rule)) / 7) + 1
+  const dayNumber = (time: ZonedTime): number => placeInWeek(WEEKDAY.of(time), rule) + 1
+  return {
+    Y: quantity(Part.weekYear, -MAX_YEAR, MAX_YEAR, (time) => weekOf(time.epochDay, rule).year),
+    w: quantity(Part.week, 1, 53, (time) => weekOf(time.epochDay, rule).week),
+    W: quantity(Part.unused, 0, 6, weekOfMonth),
+    e: quantity(Part.weekday, 1, 7, dayNumber, (day) => ((day + rule.firstDay - 2) % 7) + 1),
+  }
 }
 
 function digits(what: Quantity, width: Width): Digits {
@@ -82,10 +92,10 @@ function isoStyleOffset(count: number, zero?: string): Element | undefined {
   return offset({ zero: noOffset, separator, needsMinutes: count > 1, allowsSeconds: count > 3 })
 }
 
-function weekYear(count: number, letters: ReadonlySet<string>): Digits {
+function weekYear(count: number, { locale, letters }: LetterContext): Digits {
   // Beside a month or a day, and with no week, `YYYY` is a slip for `yyyy`.
   const isSlip = !letters.has('w') && [...'MLdD'].some((other) => letters.has(other))
-  return year(isSlip ? YEAR_OF_ERA : WEEK_YEAR, count)
+  return year(isSlip ? YEAR_OF_ERA : weekQuantities(locale.weeks).Y, count)
 }
 
 function meaning(letter: string, count: number, context: LetterContext): Element | Digits | undefined {
@@ -109,9 +119,14 @@ function meaning(letter: string, count: number, context: LetterContext): Element
       return name(WEEKDAY, 'weekday', count, locale)
     case 'e':
     case 'c':
-      return smallNumber(WEEKDAY, count) ?? name(WEEKDAY, 'weekday', count, locale, letter === 'c')
+      return (
+        smallNumber(weekQuantities(locale.weeks).e, count) ?? name(WEEKDAY, 'weekday', count, locale, letter === 'c')
+      )
+    case 'w':
+    case 'W':
+      return smallNumber(weekQuantities(locale.weeks)[letter], count)
     case 'Y':
-      return weekYear(count, letters)
+      return weekYear(count, context)
     case 'a':
       return count > 1 ? undefined : name(HALF_DAY, 'dayPeriod', count, locale)
     case 'h':

@@ -1,10 +1,12 @@
 import { memoize } from '../../support/memoize.js'
+import { ISO_WEEKS, type WeekRule } from './calendar.js'
 
 type NameWidth = 'short' | 'long' | 'narrow'
 export type NameKind = 'month' | 'weekday' | 'dayPeriod' | 'era'
 
 export interface DateLocale {
   readonly tag: string
+  readonly weeks: WeekRule
   /** Lists of names in calendar order. The first list is written, and all are read. Weeks start on Monday. */
   names(kind: NameKind, width: NameWidth, standsAlone: boolean): readonly (readonly string[])[]
 }
@@ -16,9 +18,10 @@ const ENGLISH_NAMES: Record<NameKind, readonly string[]> = {
   era: ['BC', 'AD'],
 }
 
-/** The default. It needs no Intl, which is slow to start. */
-export const ENGLISH: DateLocale = {
-  tag: 'en',
+/** No locale: English names and ISO weeks. It needs no Intl, which is slow to start. */
+export const ROOT: DateLocale = {
+  tag: 'und',
+  weeks: ISO_WEEKS,
   names(kind, width) {
     const long = ENGLISH_NAMES[kind]
     const short = long.map((name) => name.slice(0, 3))
@@ -28,6 +31,8 @@ export const ENGLISH: DateLocale = {
     return width === 'long' ? [long, short] : [short]
   },
 }
+
+export const ENGLISH: DateLocale = { ...ROOT, tag: 'en', weeks: { firstDay: 7, anchor: 1 } }
 
 /** One time for each name, in order. */
 const SAMPLES: Record<NameKind, () => number[]> = {
@@ -54,9 +59,25 @@ function intlNames(tag: string, kind: NameKind, width: NameWidth, standsAlone: b
   return standsAlone ? SAMPLES.month().map((time) => format.format(time)) : intlNames(tag, kind, width, true)
 }
 
-function intlLocale({ baseName: tag, language }: Intl.Locale): DateLocale {
+/** Where week 1 holds the 4th, as in ISO. Elsewhere it holds the 1st. Newer versions of Intl no longer tell. */
+const FOURTH_DAY_REGIONS =
+  'AD AN AT AX BE BG CH CZ DE DK EE ES FI FJ FO FR GB GF GG GI GP GR HU IE IM IS IT JE LI LT LU MC MQ NL NO PL PT RE RU SE SJ SK SM VA'
+
+type WeekInfo = Pick<WeekRule, 'firstDay'>
+
+/** Java gives a language with no region the weeks of the United States. */
+function weeksIn(locale: Intl.Locale & { weekInfo?: WeekInfo; getWeekInfo?(): WeekInfo }): WeekRule {
+  if (locale.region === undefined) return ENGLISH.weeks
+  // Node 20 has only the property.
+  const { firstDay } = locale.getWeekInfo?.() ?? locale.weekInfo!
+  return { firstDay, anchor: FOURTH_DAY_REGIONS.includes(locale.region) ? 4 : 1 }
+}
+
+function intlLocale(locale: Intl.Locale): DateLocale {
+  const { baseName: tag, language } = locale
   return {
     tag,
+    weeks: weeksIn(locale),
     names: (kind, width, standsAlone) => [
       intlNames(tag, kind, width, standsAlone),
       intlNames(tag, kind, width, !standsAlone),
@@ -70,7 +91,8 @@ const LONGEST_NAME = 100
 
 function findLocale(name: string): DateLocale | undefined {
   if (name.length > LONGEST_NAME) return undefined
-  if (/^(?:root|english|en|en[-_]us|)$/i.test(name)) return ENGLISH
+  if (/^(?:root|und|)$/i.test(name)) return ROOT
+  if (/^(?:english|en|en[-_]us)$/i.test(name)) return ENGLISH
   try {
     const [tag] = Intl.DateTimeFormat.supportedLocalesOf(name.replaceAll('_', '-'))
     return tag === undefined ? undefined : intlLocale(new Intl.Locale(tag))

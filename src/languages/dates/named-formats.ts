@@ -1,6 +1,6 @@
 import { type Element, fraction, literal, NO_MATCH, number } from './elements.js'
 import { EPOCH_MICROS, EPOCH_MILLIS, EPOCH_SECOND } from './epoch.js'
-import { ENGLISH } from './locale.js'
+import { ROOT } from './locale.js'
 import { Part } from './parts.js'
 import { compilePattern, type DateFormat, type Extensions } from './pattern.js'
 import { isoOffset, zoneId } from './zone-elements.js'
@@ -152,7 +152,7 @@ export function namedFormat(name: string): DateFormat | undefined {
   if (table === undefined) return COUNTS.get(name)
   const patterns = table[plain]!
   const [read, print] = typeof patterns === 'string' ? [patterns, patterns.replace('{digits}', 'SSS')] : patterns
-  const compile = (pattern: string): DateFormat => compilePattern(pattern, ENGLISH, EXTENSIONS)
+  const compile = (pattern: string): DateFormat => compilePattern(pattern, ROOT, { extensions: EXTENSIONS })
   const isLenient = table === STRICT_OR_NOT && plain === name
   return { parse: compile(isLenient ? withoutPadding(read) : read).parse, print: compile(print).print }
 }

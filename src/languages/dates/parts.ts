@@ -1,14 +1,17 @@
+import type { Abbreviation } from './abbreviations.js'
 import {
   civilDateOf,
   epochDayOf,
   firstWeekStart,
   isLeapYear,
   isValidDate,
+  placeInWeek,
   SECONDS_PER_DAY,
+  type WeekRule,
   weekdayOf,
 } from './calendar.js'
 import { type Instant, MAX_SECONDS } from './time.js'
-import { instantOfLocal, offsetZone, type Zone } from './zone.js'
+import { instantOfLocal, offsetZone, type Zone, zoneOf } from './zone.js'
 
 /** What a text can say about a time. */
 export const Part = {
@@ -52,14 +55,22 @@ const ANY_TIME = bits(Part.hour, Part.hourOfHalfDay, Part.nanoOfDay)
 /** How far a sender's clock or zone may put a date with no year ahead of its receipt. */
 const FUTURE_ALLOWANCE = 7 * SECONDS_PER_DAY
 
+function showsOffset(zone: Zone, localSecond: number, offset: number): boolean {
+  return zone.offsetAt(localSecond - offset) === offset
+}
+
 /** The parts read from one text. A format reuses one, so that reading allocates nothing. */
 export class DateParts {
   /** One bit per part. Restoring it undoes an optional section that did not match. */
   present = 0
   zone: Zone | undefined = undefined
-  /** The offsets that the text's zone abbreviation may stand for. */
-  meanings: readonly number[] = []
+  abbreviation: Abbreviation = { offsets: [] }
   private readonly values = new Float64Array(Part.unused + 1)
+
+  constructor(
+    private readonly weeks: WeekRule,
+    private readonly hasFixedZoneNames: boolean,
+  ) {}
 
   has(part: Part): boolean {
     return (this.present & (1 << part)) !== 0
@@ -88,21 +99,30 @@ export class DateParts {
     const local = this.epochDay(year) * SECONDS_PER_DAY + secondOfDay
     // An impossible part has made this NaN.
     if (!(Math.abs(local) <= MAX_SECONDS)) return undefined
-    const zone = this.carriedZone(defaultZone, local)
+    const named = this.has(Part.abbreviation) ? this.namedOffset(defaultZone, local) : undefined
+    const zone = this.carriedZone(named, defaultZone, local)
     const seconds = this.has(Part.offset)
       ? local - this.get(Part.offset, 0)
-      : instantOfLocal(zone ?? defaultZone, local)
+      : instantOfLocal(zone ?? defaultZone, local, named)
     return { seconds, nanos, zone, hasDate: hasYear || hasDay, hasTime: (this.present & ANY_TIME) !== 0 }
   }
 
-  private carriedZone(defaultZone: Zone, local: number): Zone | undefined {
+  /** `CST` is China's where the default zone is. */
+  private namedOffset(defaultZone: Zone, local: number): number {
+    const { offsets } = this.abbreviation
+    return offsets.find((offset) => showsOffset(defaultZone, local, offset)) ?? offsets[0]!
+  }
+
+  private carriedZone(named: number | undefined, defaultZone: Zone, local: number): Zone | undefined {
     if (this.has(Part.zone)) return this.zone
     if (this.has(Part.offset)) return offsetZone(this.get(Part.offset, 0) | 0)
-    if (!this.has(Part.abbreviation)) return undefined
-    // `CST` is China's where the default zone is.
-    return offsetZone(
-      this.meanings.find((offset) => defaultZone.offsetAt(local - offset) === offset) ?? this.meanings[0]!,
-    )
+    if (named === undefined) return undefined
+    const { region: id, followsRegion } = this.abbreviation
+    const region = id === undefined || this.hasFixedZoneNames ? undefined : zoneOf(id)
+    if (region === undefined) return offsetZone(named)
+    // A `timezone` such as Mexico's says that `CST` is meant in summer too. UTC is only the default.
+    const isConfirmed = named !== 0 && showsOffset(defaultZone, local, named)
+    return showsOffset(region, local, named) || (followsRegion && !isConfirmed) ? region : offsetZone(named)
   }
 
   private year(): number {
@@ -131,9 +151,10 @@ export class DateParts {
       const dayOfYear = this.get(Part.dayOfYear, 1)
       return dayOfYear > (isLeapYear(year) ? 366 : 365) ? Number.NaN : epochDayOf(year, 1, dayOfYear)
     }
-    const weekStart = firstWeekStart(year, 1) + (this.get(Part.week, 1) - 1) * 7
-    if (weekStart >= firstWeekStart(year + 1, 1)) return Number.NaN
-    return weekStart + this.get(Part.weekday, 1) - 1
+    const { weeks } = this
+    const weekStart = firstWeekStart(year, 1, weeks) + (this.get(Part.week, 1) - 1) * 7
+    if (weekStart >= firstWeekStart(year + 1, 1, weeks)) return Number.NaN
+    return weekStart + placeInWeek(this.get(Part.weekday, weeks.firstDay), weeks)
   }
 
   private secondOfDay(): number {

@@ -18,6 +18,12 @@ export interface DateFormat {
 /** Elements that Java has no letter for, which the named formats write as `{name}`. */
 export type Extensions = Readonly<Record<string, Element>>
 
+export interface Dialect {
+  readonly extensions?: Extensions
+  /** Whether `PST` is the same offset in any season, as it is to `SimpleDateFormat`. */
+  readonly hasFixedZoneNames?: boolean
+}
+
 const MAX_PATTERN_LENGTH = 500
 const TOKEN = /([A-Za-z])\1*|'(?:[^']|'')*'|\{\w+\}|[\s\S]/g
 
@@ -58,14 +64,15 @@ function section(tokens: string[], context: LetterContext, extensions: Extension
  * Compiles a Java `DateTimeFormatter` pattern, or throws a `ConfigError`. No library serves: the engines resolve a
  * partial date by rules of their own, and a text that does not match must cost no exception.
  */
-export function compilePattern(pattern: string, locale: DateLocale, extensions: Extensions = {}): DateFormat {
+export function compilePattern(pattern: string, locale: DateLocale, dialect: Dialect = {}): DateFormat {
+  const { extensions = {}, hasFixedZoneNames = false } = dialect
   if (pattern.length > MAX_PATTERN_LENGTH) {
     throw new ConfigError(`a date pattern may have up to ${MAX_PATTERN_LENGTH} characters; shorten it`)
   }
   const tokens = [...(pattern.match(TOKEN) ?? [])]
   const letters = new Set(tokens.map((token) => token[0]!))
   const { read, print } = section(tokens, { locale, letters }, extensions, false)
-  const parts = new DateParts()
+  const parts = new DateParts(locale.weeks, hasFixedZoneNames)
   return {
     parse(text, zone, now): ParsedTime | undefined {
       parts.present = 0

@@ -1,6 +1,7 @@
 import { memoize } from '../../support/memoize.js'
 import { matchAt } from '../regex/match-at.js'
-import { ABBREVIATIONS } from './abbreviations.js'
+import { ABBREVIATIONS, type Abbreviation, NAMES_BEYOND_INTL, REGIONS } from './abbreviations.js'
+import { epochDayOf, SECONDS_PER_DAY } from './calendar.js'
 import { digitAt, digitsAt, type Element, NO_MATCH } from './elements.js'
 import { type DateParts, Part } from './parts.js'
 import type { ZonedTime } from './time.js'
@@ -84,9 +85,9 @@ function readZone(text: string, at: number, parts: DateParts, allowsAbbreviation
   }
   const name = (matchAt(PREFIXED_OFFSET, text, at) ?? matchAt(ZONE_NAME, text, at))?.[0]
   if (name === undefined) return NO_MATCH
-  const meanings = ABBREVIATIONS.get(name)
-  if (meanings !== undefined && allowsAbbreviation) {
-    parts.meanings = meanings
+  const abbreviation = ABBREVIATIONS.get(name)
+  if (abbreviation !== undefined && allowsAbbreviation) {
+    parts.abbreviation = abbreviation
     parts.set(Part.abbreviation, 0)
     return at + name.length
   }
@@ -110,10 +111,14 @@ function intlName(id: string, millis: number, locale: string, width: 'short' | '
 }
 
 /** Each English locale has abbreviations for its own part of the world only. */
-const ABBREVIATING_LOCALES = ['en-US', 'en-GB', 'en-AU', 'en-IN', 'en-ZA', 'en-SG', 'en-HK', 'en-CA', 'ja']
+const ABBREVIATING_LOCALES = ['en-US', 'en-GB', 'en-AU', 'en-IN', 'en-ZA', 'en-HK', 'en-CA', 'ja']
 
-function shortName({ zone, seconds }: ZonedTime): string {
+function shortName({ zone, seconds, offset, year }: ZonedTime): string {
   if (zone.fixedOffset !== undefined) return zone.id
+  if (Object.hasOwn(NAMES_BEYOND_INTL, zone.id)) {
+    const isSummer = offset > zone.offsetAt(epochDayOf(year, 1, 1) * SECONDS_PER_DAY)
+    return NAMES_BEYOND_INTL[zone.id]!.at(isSummer ? -1 : 0)!
+  }
   for (const locale of ABBREVIATING_LOCALES) {
     const name = intlName(zone.id, seconds * 1000, locale, 'short')
     if (!/^GMT./.test(name)) return name
@@ -127,15 +132,18 @@ export const shortZoneName: Element = {
   print: shortName,
 }
 
-const longNamesIn = memoize((locale: string): [name: string, offset: number][] => {
-  const offsets = new Map<string, number>()
-  for (const id of ['Etc/UTC', ...Intl.supportedValuesOf('timeZone')]) {
+const longNamesIn = memoize((locale: string): [name: string, meaning: Abbreviation][] => {
+  const meanings = new Map<string, Abbreviation>()
+  for (const id of ['Etc/UTC', ...Object.keys(REGIONS), ...Intl.supportedValuesOf('timeZone')]) {
+    const region = Object.hasOwn(REGIONS, id) ? id : undefined
     for (const millis of [Date.UTC(2025, 0, 15), Date.UTC(2025, 6, 15)]) {
       const name = intlName(id, millis, locale, 'long')
-      if (!offsets.has(name)) offsets.set(name, zoneOf(id)?.offsetAt(millis / 1000) ?? 0)
+      // Windows writes `Mountain Standard Time` all year for Denver.
+      if (!meanings.has(name))
+        meanings.set(name, { offsets: [zoneOf(id)?.offsetAt(millis / 1000) ?? 0], region, followsRegion: true })
     }
   }
-  return [...offsets].sort(([a], [b]) => b.length - a.length)
+  return [...meanings].sort(([a], [b]) => b.length - a.length)
 })
 
 /** `Central European Summer Time`, or anything that `shortZoneName` reads. */
@@ -145,7 +153,7 @@ export function longZoneName(locale: string): Element {
     read(text, at, parts): number {
       const found = names.find(([name]) => text.startsWith(name, at))
       if (found === undefined) return readZone(text, at, parts, true)
-      parts.meanings = [found[1]]
+      parts.abbreviation = found[1]
       parts.set(Part.abbreviation, 0)
       return at + found[0].length
     },

@@ -118,7 +118,7 @@ function findZone(id: string): Zone | undefined {
       ? offsetZone(offset)
       : new FixedZone(offset === 0 ? prefix : prefix + offsetText(offset), offset)
   }
-  const meanings = ABBREVIATIONS.get(id)
+  const meanings = ABBREVIATIONS.get(id)?.offsets
   return regionZone(id) ?? (meanings?.length === 1 ? offsetZone(meanings[0]!) : undefined)
 }
 

@@ -5,7 +5,7 @@ import type { Fields } from '../../record/value.js'
 import { generateProgram, type Program } from './generator/program.js'
 import type { ScriptContext } from './generator/scope.js'
 import { isType } from './library/registry.js'
-import { metadataNamedIn, withMetadata } from './metadata.js'
+import { lendingMetadata } from './metadata.js'
 import { isOverBudget } from './runtime/budget.js'
 import { run } from './runtime/run.js'
 import { settle } from './runtime/settle.js'
@@ -39,7 +39,7 @@ function compile(text: string, params: Fields, isCondition: boolean, context: Sc
       { source, context, isCondition },
       words.includes('params') ? params : undefined,
     )
-    return metadataNamedIn([words, params]).reduce(withMetadata, isCondition ? program : settling(program))
+    return lendingMetadata(isCondition ? program : settling(program), words, params)
   } catch (error) {
     // A chain such as `a + b + …` is flat to the parser, and deep to all that follows it.
     throw error instanceof RangeError ? source.mistake(0, 'an expression is too long; split it up') : error

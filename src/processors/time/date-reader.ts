@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { compileDateFormat, firstOf } from '../../languages/dates/format.js'
-import { type DateLocale, ENGLISH, localeOf } from '../../languages/dates/locale.js'
+import { type DateLocale, localeOf, ROOT } from '../../languages/dates/locale.js'
 import type { DateFormat } from '../../languages/dates/pattern.js'
 import { ZonedTime } from '../../languages/dates/time.js'
 import { zoneOf } from '../../languages/dates/zone.js'
@@ -25,8 +25,10 @@ export const zoneAndLocale = {
     .describe('The zone of the result, and of a text that carries none: an offset or an IANA name. A template.'),
   locale: z
     .string()
-    .default('en')
-    .describe('The language of month and day names, such as `de` or `pt-BR`. A template.'),
+    .default('ROOT')
+    .describe(
+      'The names and week numbers in the text, such as `de` or `pt-BR`. `ROOT` is English with ISO weeks. A template.',
+    ),
 }
 
 interface ReaderOptions {
@@ -39,7 +41,7 @@ function usableFormats(key: string, formats: readonly string[], log: Logger): st
   const mistakes: ConfigError[] = []
   const usable = formats.filter((format, i) => {
     try {
-      return under([key, i], () => compileDateFormat(format, ENGLISH))
+      return under([key, i], () => compileDateFormat(format, ROOT))
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error
       mistakes.push(error)

@@ -1,7 +1,7 @@
 import { isValidDate, SECONDS_PER_DAY } from '../../languages/dates/calendar.js'
 import { compileDateFormat, firstOf } from '../../languages/dates/format.js'
 import { isUtcMillisText } from '../../languages/dates/iso.js'
-import { ENGLISH, localeOf } from '../../languages/dates/locale.js'
+import { localeOf, ROOT } from '../../languages/dates/locale.js'
 import type { ParsedTime } from '../../languages/dates/parts.js'
 import type { DateFormat } from '../../languages/dates/pattern.js'
 import { ZonedTime } from '../../languages/dates/time.js'
@@ -65,7 +65,7 @@ export class TimestampReader {
   private readonly zone: Zone | undefined
 
   constructor({ formats, timezone, locale }: RuleOptions) {
-    const names = locale === undefined ? ENGLISH : lookUp('locale', locale, localeOf, 'de or pt-BR')
+    const names = locale === undefined ? ROOT : lookUp('locale', locale, localeOf, 'de or pt-BR')
     this.format =
       formats && firstOf(formats.map((text, i) => under(['formats', i], () => compileDateFormat(text, names))))
     this.zone = timezone === undefined ? undefined : lookUp('timezone', timezone, zoneOf, 'Europe/Paris or +02:00')

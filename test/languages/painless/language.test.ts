@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { isProxy } from 'node:util/types'
 import { describe, expect, test } from 'vitest'
 import { parseJson } from '../../../src/record/json-reader.js'
 import { runProcessors } from '../../support/pipeline.js'
@@ -40,7 +41,7 @@ describe('what only Elasticsearch has', () => {
 
 test.each([
   ["new SimpleDateFormat('ss.SSSSSS')", '"SSSSSS" is not supported in a SimpleDateFormat'],
-  ["def s = new TreeSet(String::compareToIgnoreCase); s.addAll(['a', 'A']); ctx.r = s", 'two different keys alike'],
+  ["def m = new TreeMap(String::compareToIgnoreCase); m.a = 1; m.A = 2; ctx.r = '' + m", 'two different keys alike'],
 ])('%s fails rather than differ from the engines', (source, message) => {
   expect(runScript(source).failure.message).toContain(message)
 })
@@ -54,7 +55,7 @@ describe('conditions', () => {
     expect(condition('if (!ctx.t) { return true }')(recordOf(DOCUMENT))).toBe(false)
   })
 
-  test.each(['ctx.x.y == null', 'ctx.n', 'ctx.s > 1'])('%s fails', (source) => {
+  test.each(['ctx.x.y == null', 'ctx.l.subList(0, 1).clear(); true', 'ctx.n', 'ctx.s > 1'])('%s fails', (source) => {
     expect(condition(source)(recordOf(DOCUMENT))).toMatchObject({ code: 'ScriptError' })
   })
 
@@ -73,6 +74,22 @@ describe('what a script leaves', () => {
     const { record, doc } = runProcessors([{ script: { source } }, { append: { field: 'a', value: 'z' } }], {})
     expect(doc).toEqual({ a: ['x', 'y', 'z'], s: [1], c: 'z', m: { 1: 'b' } })
     expect(record.doc.c).toBe('z')
+  })
+
+  test('is a plain list in place of a sub-list', () => {
+    const { record, doc } = runScript('ctx.part = ctx.all.subList(0, 1)', { all: [1, 2] })
+    expect(doc).toEqual({ all: [1, 2], part: [1] })
+    expect(isProxy(record.doc.part)).toBe(false)
+  })
+
+  test('has the metadata that a walk over ctx met on the record', () => {
+    const record = Object.assign(recordOf({ a: 1 }), { index: 'logs', id: 'x' })
+    expect(condition('ctx.size() == 3')(record)).toBe(true)
+    const source =
+      "def copy = new TreeMap(ctx); for (k in copy.keySet()) if (k.endsWith('x')) ctx[k] += '-2'; ctx.r = '' + copy"
+    expect(script(source)(record)).toBeUndefined()
+    expect(record).toMatchObject({ index: 'logs-2', id: 'x', routing: undefined })
+    expect(JSON.stringify(record.doc)).toBe('{"a":1,"r":"{_id=x, _index=logs, a=1}"}')
   })
 
   test('keeps a date for the next script', () => {

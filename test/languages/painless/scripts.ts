@@ -50,6 +50,10 @@ def b = Base64.getDecoder().decode('/4AB'); ctx.r = [b[0] & 255, b[1] == -128, '
 byte[] b = new byte[2]; b[0] = (byte) 255; b[1] += 200; b[1]++; ctx.r = Base64.getEncoder().encodeToString(b)
 def b = Byte.parseByte('7f', 16); b++; def s = ctx.i.shortValue(); s *= 10000; ctx.r = [b, s, Byte.MAX_VALUE + 1, Short.MIN_VALUE]
 def b = new BigInteger('5'), c = new BigDecimal('1.5'); ctx.r = [b instanceof Number, c instanceof Number, b.floatValue(), c.intValue()]
+[new BigDecimal('100').stripTrailingZeros().toString(), new BigDecimal('0.00000001').toString(), BigDecimal.valueOf(1e10).toString(), new BigDecimal('1e3').movePointLeft(1).toString(),new BigDecimal('1e3').movePointRight(1).toString(),new BigDecimal('1234').setScale(-2,RoundingMode.UP).toString(),new BigDecimal('0.00').stripTrailingZeros().toString(),new BigDecimal('0e3').toPlainString(), new BigDecimal('1e3').toPlainString()]
+[Integer.parseInt('١٢'), Integer.parseInt('１２',16), Character.digit('٣'.charAt(0),10), Character.getNumericValue('３'.charAt(0)), Character.digit('Ａ'.charAt(0),16)]
+[new BigInteger('１２').toString(), new BigDecimal('１２.５').toString()]
+[new BigDecimal('1e3').add(BigDecimal.ONE).toString(), new BigDecimal('1e3').intValue(), new BigDecimal('-12e3').multiply(new BigDecimal('1.5')).toString(), new BigDecimal('0.000001').toString(), new BigDecimal('0e-8').toString()]
 `),
   strings: lines(String.raw`
 [ctx.s.substring(7), ctx.s.indexOf('o', 5), ctx.s.lastIndexOf('o'), ctx.s.replace('l', '$&'), ctx.s.replace('', '-'), '  a '.trim()]
@@ -102,6 +106,17 @@ ctx.m.empty = 1; ctx.r = [ctx.m.empty, ctx.m['empty'], [:].empty, ctx.n?.empty, 
 def o = []; for (c in [new LinkedList(), new Stack(), new LinkedHashMap(), new TreeMap(), new TreeSet(), ctx.l, ctx.m]) o.add([c instanceof ArrayList, c instanceof Queue, c instanceof HashMap, c instanceof LinkedHashMap, c instanceof AbstractSet]); ctx.r = o
 [ctx.l.findResult(x -> 6 / (x - 1)), ctx.names.groupBy(x -> x.substring(0, 1)).toString()]
 def part = ctx.l.subList(0, 2); part.remove(0); part.clear(); ctx.r = ctx.l
+def l=[4,3,2,1]; l.subList(1,3).sort(null); ctx.r=l
+def l=[4,3,2,1]; def s=l.subList(1,3); s.remove(0); s.add(9); s[0]=7; ctx.r=[l,s]
+def l=[4,3,2,1]; def s=l.subList(1,3); l[1]=8; ctx.r=s
+ctx.l = ctx.l.subList(0,2); ctx.l.add(5); ctx.r=ctx.l
+def l=[9,8,7,6,5,4]; def s=l.subList(1,5); s.subList(1,3).clear(); s.add(0,1); s.addAll([2,3]); Collections.reverse(s); s.removeIf(x -> x == 8); ctx.r=[l,s,s.size(),s.contains(1),s==[3,2,5,1],'' + s]
+def l=[1,2,3]; l.subList(1,1).add(0); l.subList(0,3).addAll(1,[7,8]); ctx.r=l
+def m=new LinkedHashMap(); m.b=1; m['7']=2; m.a=3; m.remove('b'); m.b=4; ctx.r=new ArrayList(m.keySet())
+def m=new TreeMap((a,b)->a.compareToIgnoreCase(b)); m.get('b'); m.put('B',1); m['b']=2; m.put('a',3); m.remove('A'); m.put('A',4); ctx.r=[m.toString(),m.size(),m.containsKey('a')]
+def s=new TreeSet(String::compareToIgnoreCase); s.addAll(['b','A','a','B','c']); s.remove('C'); ctx.r=new ArrayList(s)
+new ArrayList([503,200,404,200].groupBy(x -> '' + x).keySet())
+def a='b,a'.splitOnToken(','); Collections.sort(Arrays.asList(a)); ctx.r=a[0]
 `),
   streams: lines(`
 ctx.names.stream().distinct().sorted().skip(1).map(String::toUpperCase).collect(Collectors.joining(', ', '[', ']'))
@@ -152,6 +167,20 @@ def f = DateTimeFormatter.ISO_DATE_TIME.withZone(ZoneId.of('Asia/Tokyo')); ctx.r
 def o = [], f = new SimpleDateFormat('yyyy-MM-dd'); for (id in ['PST', 'GMT+2', '+02:00', 'CEST', 'Japan']) { f.setTimeZone(TimeZone.getTimeZone(id)); o.add(f.parse('2026-07-01').getTime()); } ctx.r = o
 [new SimpleDateFormat('HH:mm:ss').parse('01:02:03').getTime(), new SimpleDateFormat('ddMMyy').parse('010799').getTime(), new SimpleDateFormat('ddMMyy').parse('010725').getTime(), new SimpleDateFormat('z').format(new Date(0))]
 ['Japan', 'EST5EDT', 'UTC', 'EST', 'Z', 'europe/paris'].stream().filter(id -> ZoneId.getAvailableZoneIds().contains(id)).collect(Collectors.toList())
+def f=DateTimeFormatter.ofPattern('YYYY-ww-e W'); ctx.r=['2026-01-04','2026-12-27','2027-01-01'].stream().map(d->LocalDate.parse(d).format(f)).collect(Collectors.toList())
+def o=[]; for (l in [Locale.ROOT,Locale.US,Locale.ENGLISH,Locale.UK,Locale.GERMAN,Locale.GERMANY,Locale.FRENCH,Locale.JAPANESE]) o.add(LocalDate.parse('2027-01-03').format(DateTimeFormatter.ofPattern('YYYY-ww-e W',l))); ctx.r=o
+def o=[]; for (l in ['en-AU','en-CA','en-IN','pt-BR','pt-PT','ru-RU','zh-CN','ja-JP','ar-EG','es-ES','es-MX','tr-TR','nl-NL','he-IL','en-IE','fa-IR']) for (d in ['2027-01-01','2027-01-03','2026-12-28']) o.add(LocalDate.parse(d).format(DateTimeFormatter.ofPattern('YYYY-ww-e W',Locale.forLanguageTag(l)))); ctx.r=o
+new SimpleDateFormat('YYYY-ww W').format(new Date(1798934400000L))
+LocalDate.parse('2027-01-3',DateTimeFormatter.ofPattern('YYYY-ww-e')).toString()
+def a=ZonedDateTime.parse('2026-01-01T01:00:00+01:00'), b=ZonedDateTime.parse('2026-01-01T00:00:00Z'); ctx.r=[a.compareTo(b),b.compareTo(a), a.isEqual(b), a.toOffsetDateTime().compareTo(b.toOffsetDateTime()), b.plusDays(5).compareTo(b),b.plusNanos(7).compareTo(b), b.withZoneSameInstant(ZoneId.of('UTC')).compareTo(b)]
+def a=LocalDateTime.parse('2026-01-01T00:00'); ctx.r=[a.plusDays(5).compareTo(a), a.plusYears(3).compareTo(a), a.plusHours(3).compareTo(a), a.toLocalDate().plusMonths(4).compareTo(a.toLocalDate()), a.toLocalTime().plusHours(3).compareTo(a.toLocalTime()), Instant.ofEpochMilli(5).compareTo(Instant.EPOCH),Instant.ofEpochMilli(5000).compareTo(Instant.EPOCH), new Date(9).compareTo(new Date(1)), Duration.ofMillis(5).compareTo(Duration.ZERO),Duration.ofSeconds(5).compareTo(Duration.ZERO)]
+def a=LocalDate.parse('2026-01-31'); ctx.r=[a.plusDays(1).compareTo(a), a.atStartOfDay().plusDays(1).compareTo(a.atStartOfDay()), ZonedDateTime.parse('2026-01-01T00:00Z').toOffsetDateTime().plusNanos(7).compareTo(ZonedDateTime.parse('2026-01-01T00:00Z').toOffsetDateTime()),ZonedDateTime.parse('2026-01-01T00:00Z').toOffsetDateTime().plusDays(7).compareTo(ZonedDateTime.parse('2026-01-01T00:00Z').toOffsetDateTime()), OffsetDateTime.parse('2026-01-01T00:00Z').plusDays(7).compareTo(OffsetDateTime.parse('2026-01-01T00:00+01:00')), LocalTime.of(1,1,1,9).compareTo(LocalTime.of(1,1,1,1))]
+def o=[]; for (z in ['PST','PDT']) o.add(ZonedDateTime.parse('2026-11-01 01:30 '+z, DateTimeFormatter.ofPattern('yyyy-MM-dd HH:mm z')).toString()); ctx.r=o
+def o=[]; for (z in ['Asia/Shanghai','Europe/Moscow','Asia/Jerusalem','Europe/Dublin','Asia/Singapore','Asia/Hong_Kong']) for (m in ['01','07']) o.add(ZonedDateTime.parse('2026-'+m+'-01T00:00Z').withZoneSameInstant(ZoneId.of(z)).format(DateTimeFormatter.ofPattern('z'))); ctx.r=o
+ZonedDateTime.parse('2026-07-01 12:00 Pacific Standard Time', DateTimeFormatter.ofPattern('yyyy-MM-dd HH:mm zzzz')).toString()
+new SimpleDateFormat('M/d/y').parse('1/2/26').getTime()
+def o=[]; for (z in ['PST','PDT','EST','CST','MDT','WET','CET','CEST','EET','AEDT','NZST']) for (m in ['01','07']) o.add(ZonedDateTime.parse('2026-'+m+'-01 12:00 '+z, DateTimeFormatter.ofPattern('yyyy-MM-dd HH:mm z')).toString()); ctx.r=o
+[new SimpleDateFormat('yyyy-MM-dd z').parse('2026-07-01 PST').getTime(), new SimpleDateFormat('yyyy-MM-dd zzzz').parse('2026-07-01 Pacific Standard Time').getTime()]
 `),
   ingest: lines(`
 [Processors.bytes('2kb'), Processors.lowercase(ctx.s), Processors.json('{"a":[1.0]}'), Processors.urlDecode('a%20b')]

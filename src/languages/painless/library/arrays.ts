@@ -1,5 +1,5 @@
 import { asElement } from '../runtime/access.js'
-import { allocateItems, counted } from '../runtime/budget.js'
+import { allocateItems } from '../runtime/budget.js'
 import { defaultValue } from '../runtime/casts.js'
 import { equals } from '../runtime/equality.js'
 import { checkRange } from '../runtime/exceptions.js'
@@ -22,7 +22,7 @@ function copyRange({ className, items }: JavaArray, start: number, stop: number)
 
 function arraysStatics(): MethodTable {
   return statics({
-    'asList(Array):List': ({ items }) => counted(items.slice()),
+    'asList(Array):List': ({ items }) => items,
     'stream(Array):Stream': ({ items }) => new Stream(items),
     'toString(Array):String': ({ items }) => show(items),
     'deepToString(Array):String': ({ items }) => show(items),

@@ -8,7 +8,7 @@ import { magnitude } from './bigints.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
 import { withPoint } from './format.js'
 import { isNamed, Named } from './named.js'
-import { notANumber } from './number-parsing.js'
+import { notANumber, withAsciiDigits } from './number-parsing.js'
 
 /** It keeps each operation quick. */
 const MAX_DIGITS = 1000
@@ -33,17 +33,26 @@ const ROUNDINGS: Readonly<Record<string, (isNegative: boolean, half: number, isO
   HALF_EVEN: (_, half, isOdd) => half > 0 || (half === 0 && isOdd),
 }
 
-/** `digits` over ten to the `scale`. The scale is never negative, so its text never has an exponent. */
+/** `digits` over ten to the `scale`. */
 class BigDecimal extends JavaObject {
   readonly className = 'BigDecimal'
-  readonly digits: bigint
-  readonly scale: number
 
-  constructor(digits: bigint, scale: number) {
+  constructor(
+    readonly digits: bigint,
+    readonly scale: number,
+  ) {
     super()
-    this.digits = scale < 0 ? digits * powerOfTen(-scale) : digits
-    this.scale = Math.max(scale, 0)
-    checkDigits(Math.max(String(this.digits).length, scale))
+    checkDigits(Math.max(String(digits).length - Math.min(scale, 0), scale))
+  }
+
+  /** The same number, with a scale that is not negative. */
+  unrolled(): BigDecimal {
+    return this.scale < 0 ? new BigDecimal(this.digits * powerOfTen(-this.scale), 0) : this
+  }
+
+  plainText(): string {
+    const { digits, scale } = this.unrolled()
+    return (digits < 0n ? '-' : '') + withPoint(String(magnitude(digits)), scale)
   }
 
   /** Its digits at the larger of the two scales. */
@@ -52,7 +61,7 @@ class BigDecimal extends JavaObject {
   }
 
   override stored(): Value {
-    return numberOf(this.toString(), this.scale > 0)
+    return numberOf(this.plainText(), this.scale > 0)
   }
 
   override equals(other: Value): boolean {
@@ -66,14 +75,19 @@ class BigDecimal extends JavaObject {
   }
 
   override toString(): string {
-    return (this.digits < 0n ? '-' : '') + withPoint(String(magnitude(this.digits)), this.scale)
+    const places = String(magnitude(this.digits)).length - 1
+    const exponent = places - this.scale
+    if (this.scale >= 0 && exponent >= -6) return this.plainText()
+    return `${new BigDecimal(this.digits, places).plainText()}E${exponent < 0 ? '' : '+'}${exponent}`
   }
 }
 
 function parse(value: Value): BigDecimal {
   const text = show(value)
-  const [, whole, fraction = '', exponent = 0] = /^([+-]?(?=\.?\d)\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text) ?? []
-  if (whole === undefined || text.length > MAX_DIGITS) throw notANumber(text)
+  if (text.length > MAX_DIGITS) throw notANumber(text)
+  const [, whole, fraction = '', exponent = 0] =
+    /^([+-]?(?=\.?\d)\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(withAsciiDigits(text)) ?? []
+  if (whole === undefined) throw notANumber(text)
   return new BigDecimal(BigInt(whole + fraction), fraction.length - Number(exponent))
 }
 
@@ -92,13 +106,16 @@ function divide(left: BigDecimal, right: BigDecimal, scale: number, { name }: Na
 }
 
 function stripped({ digits, scale }: BigDecimal): BigDecimal {
-  return scale > 0 && digits % 10n === 0n
-    ? stripped(new BigDecimal(digits / 10n, scale - 1))
-    : new BigDecimal(digits, scale)
+  if (digits === 0n) return new BigDecimal(0n, 0)
+  return digits % 10n === 0n ? stripped(new BigDecimal(digits / 10n, scale - 1)) : new BigDecimal(digits, scale)
+}
+
+function whole(number: BigDecimal): bigint {
+  const { digits, scale } = number.unrolled()
+  return digits / powerOfTen(scale)
 }
 
 export function bigDecimalClasses(): JavaClass[] {
-  const whole = ({ digits, scale }: BigDecimal): bigint => digits / powerOfTen(scale)
   return [
     {
       name: 'BigDecimal',
@@ -117,8 +134,8 @@ export function bigDecimalClasses(): JavaClass[] {
           new BigDecimal(digits * other.digits, scale + other.scale),
         'divide(BigDecimal,int,RoundingMode):def': divide,
         'setScale(int,RoundingMode):def': (self, scale, mode: Named) => divide(self, parse(1), scale, mode),
-        'movePointLeft(int):def': ({ digits, scale }, places) => new BigDecimal(digits, scale + places),
-        'movePointRight(int):def': ({ digits, scale }, places) => new BigDecimal(digits, scale - places),
+        'movePointLeft(int):def': ({ digits, scale }, places) => new BigDecimal(digits, scale + places).unrolled(),
+        'movePointRight(int):def': ({ digits, scale }, places) => new BigDecimal(digits, scale - places).unrolled(),
         'stripTrailingZeros():def': stripped,
         'negate():def': ({ digits, scale }) => new BigDecimal(-digits, scale),
         'abs():def': ({ digits, scale }) => new BigDecimal(magnitude(digits), scale),
@@ -127,7 +144,7 @@ export function bigDecimalClasses(): JavaClass[] {
         'longValue():long': (self) => BigInt.asIntN(64, whole(self)),
         'floatValue():float': (self) => Number(self.toString()),
         'doubleValue():double': (self) => Number(self.toString()),
-        'toPlainString():String': (self) => self.toString(),
+        'toPlainString():String': (self) => self.plainText(),
       }),
     },
     {

@@ -3,6 +3,7 @@ import { asInt } from '../runtime/casts.js'
 import { illegalArgument } from '../runtime/exceptions.js'
 import { Char, char, JavaArray } from '../runtime/objects.js'
 import { family, instanceOf, type JavaClass, methods, statics } from './declare.js'
+import { digitOf } from './number-parsing.js'
 
 const KINDS: Readonly<Record<string, RegExp>> = {
   isDigit: /\p{Nd}/u,
@@ -32,11 +33,6 @@ function recased(value: Value, change: (text: string) => string): Value {
   const changed = change(text)
   const code = (changed.length === text.length ? changed : text).codePointAt(0)!
   return value instanceof Char ? char(code) : code
-}
-
-function digitOf(code: number, radix: number): number {
-  const digit = code < 0x80 && radix >= 2 ? Number.parseInt(String.fromCharCode(code), radix) : Number.NaN
-  return Number.isNaN(digit) ? -1 : digit
 }
 
 export function characterClass(): JavaClass {

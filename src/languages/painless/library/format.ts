@@ -1,6 +1,6 @@
 import { isNumber, type Value } from '../../../record/value.js'
 import { memoize } from '../../../support/memoize.js'
-import { type DateLocale, ENGLISH } from '../../dates/locale.js'
+import { type DateLocale, ENGLISH, ROOT } from '../../dates/locale.js'
 import { allocate, checkTextLength } from '../runtime/budget.js'
 import { asDouble, asInt, asLong, classNameOf, DOUBLE, FLOAT, INT, LONG, rankOf } from '../runtime/casts.js'
 import { JavaException } from '../runtime/exceptions.js'
@@ -77,7 +77,9 @@ const separatorsOf = memoize((tag: string): Record<string, string> => {
 })
 
 function localised(number: string, locale: DateLocale): string {
-  return locale === ENGLISH ? number : number.replace(/[,.]/g, (mark) => separatorsOf(locale.tag)[mark]!)
+  return locale === ENGLISH || locale === ROOT
+    ? number
+    : number.replace(/[,.]/g, (mark) => separatorsOf(locale.tag)[mark]!)
 }
 
 /** `String.format`. */

@@ -8,15 +8,13 @@ import { checkIndex, checkRange } from '../runtime/exceptions.js'
 import { ListIterator } from '../runtime/iterators.js'
 import { mapOf } from '../runtime/maps.js'
 import { edit, kept } from '../runtime/run.js'
+import { subList } from '../runtime/sub-list.js'
 import { addAll, refill } from './collection.js'
 import { aliases, family, type JavaClass, type MethodTable, methods, statics } from './declare.js'
 import { orderOf, reversed } from './functions.js'
 import { variant } from './lineage.js'
 import { getByPath } from './map.js'
 import { extreme } from './stream.js'
-
-/** A sub-list is a copy. This remembers its place, for the idiom `list.subList(a, b).clear()`. */
-const subLists = new WeakMap<Value[], { parent: Value[]; start: number; stop: number }>()
 
 function copyOf(items: readonly Value[]): Value[] {
   return counted(items.slice())
@@ -59,16 +57,9 @@ function listMethods(): MethodTable {
     'listIterator():ListIterator': (list) => new ListIterator(list),
     'subList(int,int):List': (list, start, stop) => {
       checkRange(start, stop, list.length)
-      const part = counted(list.slice(start, stop))
-      subLists.set(part, { parent: list, start, stop })
-      return part
+      return subList(list, start, stop)
     },
-    'clear()': (list) => {
-      const place = subLists.get(list)
-      if (place !== undefined) edit(place.parent).splice(place.start, place.stop - place.start)
-      subLists.delete(list)
-      refill(list, [])
-    },
+    'clear()': (list) => refill(list, []),
   })
 }
 

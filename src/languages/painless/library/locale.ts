@@ -35,7 +35,7 @@ export function localeClass(): JavaClass {
       'new(String):Locale': (language) => new Locale(language),
       'new(String,String):Locale': (language, country) => new Locale(`${language}-${country}`),
       'forLanguageTag(String):Locale': (tag) => new Locale(tag),
-      'getDefault():Locale': () => new Locale('en-US'),
+      'getDefault():Locale': () => new Locale('en'),
     }),
   }
 }

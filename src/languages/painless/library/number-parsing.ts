@@ -10,14 +10,29 @@ export function notANumber(text: string): JavaException {
 /** Beyond any number that a log holds, and reading digits takes quadratic time. */
 const MAX_DIGITS = 4096
 
+/** Java takes the digits of every script, and full-width letters. */
+export function withAsciiDigits(text: string): string {
+  return text.replace(/(?![0-9])[\p{Nd}\uff21-\uff3a\uff41-\uff5a]/gu, (digit) =>
+    String(parseLong(digit) ?? digit.normalize('NFKC')),
+  )
+}
+
+/** `Character.digit`. */
+export function digitOf(code: number, radix: number): number {
+  if (radix < 2 || code < 0 || code > 0xffff) return -1
+  const letter = String.fromCharCode(code)
+  const digit = Number.parseInt(code < 0x80 ? letter : withAsciiDigits(letter), radix)
+  return Number.isNaN(digit) ? -1 : digit
+}
+
 /** Digits in any radix, with a sign. */
 export function parseBig(text: string, radix: number): bigint {
   const digits = text.replace(/^[+-]/, '')
-  if (digits === '' || digits.length > MAX_DIGITS || radix < 2) throw notANumber(text)
+  if (digits === '' || digits.length > MAX_DIGITS) throw notANumber(text)
   let value = 0n
   for (const letter of digits) {
-    const digit = Number.parseInt(letter, radix)
-    if (Number.isNaN(digit)) throw notANumber(text)
+    const digit = digitOf(letter.charCodeAt(0), radix)
+    if (digit < 0) throw notANumber(text)
     value = value * BigInt(radix) + BigInt(digit)
   }
   return text[0] === '-' ? -value : value

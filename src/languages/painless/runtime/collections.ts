@@ -6,7 +6,7 @@ import { unsupported } from './exceptions.js'
 import { hashOf } from './hash.js'
 import { hashOrder, type KeyOrder, keyOrders, orderedKeys } from './key-order.js'
 import { keyValue } from './keys.js'
-import { keyName, MapEntry, mapHas } from './maps.js'
+import { keyName, MapEntry, mapHas, nameIn, rankedNamer } from './maps.js'
 import { JavaObject } from './objects.js'
 import { edit, kept } from './run.js'
 import { show } from './text.js'
@@ -63,12 +63,15 @@ export class JavaSet extends KeyedCollection {
   readonly className = 'HashSet'
   readonly isSet = true
   private readonly members = new Set<string>()
+  private readonly nameOf: (item: Value) => string
 
   constructor(
     items: Iterable<Value> = [],
     readonly order: KeyOrder = hashOrder,
   ) {
     super()
+    this.nameOf =
+      order.comparator === undefined ? keyName : rankedNamer(order.comparator, (name) => this.members.has(name))
     for (const item of items) this.add(item)
   }
 
@@ -90,7 +93,7 @@ export class JavaSet extends KeyedCollection {
 
   override add(item: Value): boolean {
     const { size } = this.members
-    return this.members.add(keyName(kept(item))).size > size
+    return this.members.add(this.nameOf(kept(item))).size > size
   }
 
   override size(): number {
@@ -98,11 +101,11 @@ export class JavaSet extends KeyedCollection {
   }
 
   override has(item: Value): boolean {
-    return this.members.has(keyName(item))
+    return this.members.has(this.nameOf(item))
   }
 
   override remove(item: Value): boolean {
-    return this.removeName(keyName(item))
+    return this.removeName(this.nameOf(item))
   }
 }
 
@@ -140,7 +143,7 @@ export class MapView extends KeyedCollection {
   }
 
   override remove(item: Value): boolean {
-    return this.className === 'KeySet' ? this.removeName(keyName(item)) : super.remove(item)
+    return this.className === 'KeySet' ? this.removeName(nameIn(this.map, item)) : super.remove(item)
   }
 }
 

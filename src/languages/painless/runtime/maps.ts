@@ -4,7 +4,7 @@ import { classNameOf } from './casts.js'
 import { compare, equals } from './equality.js'
 import { unsupported } from './exceptions.js'
 import { hashOf } from './hash.js'
-import { type KeyOrder, keyOrders } from './key-order.js'
+import { type Comparator, type KeyOrder, keyOrders } from './key-order.js'
 import { KEY_MARK, keyValue } from './keys.js'
 import { JavaObject } from './objects.js'
 import { edit, kept, keptAt, run } from './run.js'
@@ -25,17 +25,41 @@ export function keyName(key: Value): string {
   }
 }
 
+/** `keyName` under a comparator: a key takes the name of one that is held and ranks alike. */
+export function rankedNamer(comparator: Comparator, isHeld: (name: string) => boolean): (key: Value) => string {
+  const sorted: string[] = []
+  return (key) => {
+    let low = 0
+    for (let high = sorted.length; low < high; ) {
+      const middle = (low + high) >>> 1
+      const sign = comparator(key, keyValue(sorted[middle]!))
+      if (sign === 0) {
+        if (!isHeld(sorted[middle]!)) sorted[middle] = keyName(key)
+        return sorted[middle]!
+      }
+      if (sign < 0) high = middle
+      else low = middle + 1
+    }
+    sorted.splice(low, 0, keyName(key))
+    return sorted[low]!
+  }
+}
+
+export function nameIn(map: Fields, key: Value): string {
+  return run.namers?.get(map)?.(key) ?? keyName(key)
+}
+
 export function mapGet(map: Fields, key: Value): Value {
-  return getKey(map, keyName(key)) ?? null
+  return getKey(map, nameIn(map, key)) ?? null
 }
 
 export function mapHas(map: Fields, key: Value): boolean {
-  return getKey(map, keyName(key)) !== undefined
+  return getKey(map, nameIn(map, key)) !== undefined
 }
 
 /** Returns what the key held before. */
 export function mapPut(map: Fields, key: Value, value: Value): Value {
-  const name = keyName(key)
+  const name = nameIn(map, key)
   const old = getKey(map, name)
   if (old === undefined) allocate(name.length)
   putKey(edit(map), name, keptAt(map, name, value))
@@ -43,7 +67,7 @@ export function mapPut(map: Fields, key: Value, value: Value): Value {
 }
 
 export function mapRemove(map: Fields, key: Value): Value {
-  return removeKey(edit(map), keyName(key)) ?? null
+  return removeKey(edit(map), nameIn(map, key)) ?? null
 }
 
 export function mapOf(...keysAndValues: Value[]): Fields {
@@ -54,19 +78,33 @@ export function mapOf(...keysAndValues: Value[]): Fields {
 
 export const insertionOrder: KeyOrder = (names) => names
 
-export function sortedOrder(order: (left: Value, right: Value) => number = compare): KeyOrder {
-  return (names) =>
+export function sortedOrder(comparator?: Comparator): KeyOrder {
+  const order = comparator ?? compare
+  const sort = (names: string[]): string[] =>
     names.sort((a, b) => {
       const sign = order(keyValue(a), keyValue(b))
-      // Java would have merged the two, but keys are told apart here by `equals`.
-      if (sign === 0 && a !== b) throw unsupported("a sorted map's or set's comparator ranks two different keys alike")
+      // `map.name = value` does not ask the comparator, where Java would have merged the two.
+      if (sign === 0 && a !== b) throw unsupported("a sorted map's comparator ranks two different keys alike; use put")
       return sign
     })
+  return Object.assign(sort, { comparator })
 }
 
 export function orderedMap(order: KeyOrder): Fields {
   const map: Fields = {}
   keyOrders.set(map, order)
+  if (order === insertionOrder) {
+    allocate(256)
+    run.insertions ??= new Map()
+    run.insertions.set(map, new Set())
+  } else if (order.comparator !== undefined) {
+    allocate(256)
+    run.namers ??= new Map()
+    run.namers.set(
+      map,
+      rankedNamer(order.comparator, (name) => getKey(map, name) !== undefined),
+    )
+  }
   return map
 }
 

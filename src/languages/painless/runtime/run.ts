@@ -1,5 +1,5 @@
 import type { IngestRecord } from '../../../record/record.js'
-import { type Fields, TypedNumber, type Value } from '../../../record/value.js'
+import { type Fields, getKey, TypedNumber, type Value } from '../../../record/value.js'
 import { allocate, resetBudget } from './budget.js'
 import { unsupported } from './exceptions.js'
 import { containersIn, type Params } from './params.js'
@@ -14,6 +14,12 @@ interface Run {
   needsSettling: boolean
   /** The values behind the map keys that are not strings. */
   keys: Map<string, Value> | undefined
+  /** The lists that are views of others. */
+  subLists: Set<object> | undefined
+  /** For each `LinkedHashMap`, its keys as they were put. An object would move `'7'` to the front. */
+  insertions: Map<object, Set<string>> | undefined
+  /** For each map that has a comparator, the property name of a key. */
+  namers: Map<object, (key: Value) => string> | undefined
 }
 
 /** The script that is running. A timeout can stop one anywhere, so all of this is set on entry and never on exit. */
@@ -24,6 +30,9 @@ export const run: Run = {
   views: undefined,
   needsSettling: false,
   keys: undefined,
+  subLists: undefined,
+  insertions: undefined,
+  namers: undefined,
 }
 
 export function begin(record: IngestRecord | undefined, params: Params | undefined, isReadOnly: boolean): void {
@@ -34,6 +43,9 @@ export function begin(record: IngestRecord | undefined, params: Params | undefin
   run.views = undefined
   run.needsSettling = false
   run.keys = undefined
+  run.subLists = undefined
+  run.insertions = undefined
+  run.namers = undefined
   resetBudget()
 }
 
@@ -65,11 +77,22 @@ export function kept<T extends Value>(value: T): T {
   return value
 }
 
+function noteInsertion(map: Fields, name: string): void {
+  const names = run.insertions!.get(map)
+  if (names === undefined || getKey(map, name) !== undefined) return
+  names.delete(name)
+  names.add(name)
+}
+
 /** Below this, looking up what a string replaces costs more time than it saves budget. */
 const LONG_TEXT = 256
 
-/** `kept`, where a long string pays only for what it adds to the one that it replaces, as in `ctx.text += more`. */
+/**
+ * `kept`, just before the value is stored at `key`. A long string pays only for what it adds to the one that it
+ * replaces, as in `ctx.text += more`.
+ */
 export function keptAt<T extends Value>(container: Fields | Value[], key: string | number, value: T): T {
+  if (run.insertions !== undefined) noteInsertion(container as Fields, key as string)
   if (typeof value !== 'string' || value.length < LONG_TEXT) return kept(value)
   const old = (container as Fields)[key]
   allocate(Math.max(0, value.length - (typeof old === 'string' ? old.length : 0)))

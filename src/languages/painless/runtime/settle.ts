@@ -24,7 +24,7 @@ function settleValue(value: Value, depth: number): Value {
   if (typeof value !== 'object' || value === null) return value
   if (depth > MAX_DEPTH) throw overBudget(`left a value that holds itself or is nested over ${MAX_DEPTH} levels deep`)
   if (Array.isArray(value)) {
-    const list = run.params?.containers.has(value) ? value.slice() : value
+    const list = run.params?.containers.has(value) || run.subLists?.has(value) ? value.slice() : value
     for (let i = 0; i < list.length; i++) list[i] = settleValue(list[i]!, depth + 1)
     return list
   }
@@ -40,8 +40,9 @@ function settleValue(value: Value, depth: number): Value {
 }
 
 /**
- * Leaves the document as plain data that shares nothing with params: sets and arrays become lists, and keys become
- * text. A field that cannot be made so is removed. Past the budget it stops, and the caller must drop the rest.
+ * Leaves the document as plain data that shares nothing with params: sets, arrays and sub-lists become lists, and keys
+ * become text. A field that cannot be made so is removed. Past the budget it stops, and the caller must drop
+ * the rest.
  */
 export function settle(doc: Fields): Failure | undefined {
   let failure: Failure | undefined

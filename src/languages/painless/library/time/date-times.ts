@@ -1,7 +1,6 @@
 import { daysInMonth, isLeapYear, SECONDS_PER_DAY } from '../../../dates/calendar.js'
 import { instantOfLocal, UTC, type Zone } from '../../../dates/zone.js'
 import type { Whole } from '../../runtime/casts.js'
-import { compare } from '../../runtime/equality.js'
 import { floorDivide } from '../bigints.js'
 import { family, instanceOf, type JavaClass, type MethodTable, methods, statics } from '../declare.js'
 import type { Named } from '../named.js'
@@ -94,11 +93,11 @@ function temporalMethods(): MethodTable {
       'getDayOfWeek():def': (self) => calendarName('DayOfWeek', FIELDS.DAY_OF_WEEK.read(self)),
       'lengthOfMonth():int': (self) => daysInMonth(self.having('date').year, self.time.month),
       'isLeapYear():boolean': (self) => isLeapYear(self.having('date').year),
-      'isBefore(def):boolean': (self, other) => compare(self, other) < 0,
-      'isAfter(def):boolean': (self, other) => compare(self, other) > 0,
-      'isEqual(def):boolean': (self, other) => compare(self, other) === 0,
-      'before(def):boolean': (self, other) => compare(self, other) < 0,
-      'after(def):boolean': (self, other) => compare(self, other) > 0,
+      'isBefore(def):boolean': (self, other) => self.since(other) < 0,
+      'isAfter(def):boolean': (self, other) => self.since(other) > 0,
+      'isEqual(def):boolean': (self, other) => self.since(other) === 0,
+      'before(def):boolean': (self, other) => self.since(other) < 0,
+      'after(def):boolean': (self, other) => self.since(other) > 0,
       'getEpochSecond():long': FIELDS.INSTANT_SECONDS.read,
       'toEpochSecond():long': FIELDS.INSTANT_SECONDS.read,
       'toEpochSecond(ZoneId):long': (self, zone: ZoneId) => placed('ZonedDateTime', self, zone).time.seconds,

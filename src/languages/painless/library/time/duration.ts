@@ -18,7 +18,8 @@ export class Duration extends ValueObject {
   }
 
   override compare(other: Value): number | undefined {
-    return other instanceof Duration ? Math.sign(Number(this.nanos - other.nanos)) : undefined
+    if (!(other instanceof Duration)) return undefined
+    return Math.sign(Number(this.seconds - other.seconds)) || Number(this.nanos - other.nanos)
   }
 
   override toString(): string {

@@ -7,9 +7,11 @@ import { offsetZone, UTC, type Zone } from '../../../dates/zone.js'
 import { JavaObject } from '../../runtime/objects.js'
 import { family, instanceOf, type JavaClass, methods, statics } from '../declare.js'
 import type { Locale } from '../locale.js'
-import { patternFormat, printablePattern } from './patterns.js'
+import { patternCompiler, printablePattern } from './patterns.js'
 import { dateTimeError, knownFormat, nowMillis, PARTS, type Parts, Temporal, type TemporalKind } from './temporal.js'
 import type { ZoneId } from './zones.js'
+
+const patternFormat = patternCompiler()
 
 /** All that a text said, for `converted` to choose from. */
 class Parsed extends Temporal {

@@ -1,24 +1,25 @@
 import { messageOf } from '../../../../support/errors.js'
 import { memoize } from '../../../../support/memoize.js'
 import { type DateLocale, ENGLISH, localeOf } from '../../../dates/locale.js'
-import { compilePattern, type DateFormat } from '../../../dates/pattern.js'
+import { compilePattern, type DateFormat, type Dialect } from '../../../dates/pattern.js'
 import { illegalArgument, JavaException } from '../../runtime/exceptions.js'
 import type { Parts } from './temporal.js'
 
-/** Keyed by a locale's tag, a space and the pattern. */
-const compiled = memoize((key: string): DateFormat | JavaException => {
-  const space = key.indexOf(' ')
-  try {
-    return compilePattern(key.slice(space + 1), localeOf(key.slice(0, space)) ?? ENGLISH)
-  } catch (error) {
-    return illegalArgument(messageOf(error))
+/** Compiles each pattern once, since a script makes its formatters anew for each record. */
+export function patternCompiler(dialect?: Dialect): (pattern: string, locale: DateLocale) => DateFormat {
+  const compiled = memoize((key: string): DateFormat | JavaException => {
+    const space = key.indexOf(' ')
+    try {
+      return compilePattern(key.slice(space + 1), localeOf(key.slice(0, space)) ?? ENGLISH, dialect)
+    } catch (error) {
+      return illegalArgument(messageOf(error))
+    }
+  })
+  return (pattern, locale) => {
+    const format = compiled(`${locale.tag} ${pattern}`)
+    if (format instanceof JavaException) throw format
+    return format
   }
-})
-
-export function patternFormat(pattern: string, locale: DateLocale): DateFormat {
-  const format = compiled(`${locale.tag} ${pattern}`)
-  if (format instanceof JavaException) throw format
-  return format
 }
 
 /** Quoted text, each run of one letter, and each other character. */
@@ -32,8 +33,7 @@ function isPrintable(token: string, { date, time, zone }: Parts): boolean {
   return zone || !/^[VvzZOXx]/.test(token)
 }
 
-/** The pattern less each optional section that needs a part which is missing. `undefined` where the rest needs one. */
-export function printablePattern(pattern: string, parts: Parts): string | undefined {
+function withoutMissing(pattern: string, parts: Parts): string | undefined {
   const tokens = [...tokensOf(pattern)]
   const section = (): string | undefined => {
     let text = ''
@@ -45,4 +45,13 @@ export function printablePattern(pattern: string, parts: Parts): string | undefi
     return fits ? text : undefined
   }
   return section()
+}
+
+const trimmers: ((pattern: string) => string | undefined)[] = []
+
+/** The pattern less each optional section that needs a part which is missing. `undefined` where the rest needs one. */
+export function printablePattern(pattern: string, parts: Parts): string | undefined {
+  const kind = Number(parts.date) + 2 * Number(parts.time) + 4 * Number(parts.zone)
+  trimmers[kind] ??= memoize((given: string) => withoutMissing(given, parts))
+  return trimmers[kind](pattern)
 }

@@ -8,7 +8,7 @@ import { illegalArgument, JavaException } from '../../runtime/exceptions.js'
 import { JavaObject } from '../../runtime/objects.js'
 import { aliases, instanceOf, type JavaClass, methods, statics } from '../declare.js'
 import type { Locale } from '../locale.js'
-import { patternFormat, tokensOf } from './patterns.js'
+import { patternCompiler, tokensOf } from './patterns.js'
 import { atEpochMillis, nowMillis, Temporal } from './temporal.js'
 import type { ZoneId } from './zones.js'
 
@@ -16,6 +16,15 @@ import type { ZoneId } from './zones.js'
 const MEANS_OTHERWISE = /^(?:u+|SS?|S{4,})$/
 /** A two-digit year is in the century that ends this many years from now. */
 const YEARS_AHEAD = 20
+
+function inRecentCentury(read: Temporal): Temporal {
+  const { month } = read.time
+  const year = 2000 + (read.time.year % 100)
+  const isTooLate = read.inMonth(year - YEARS_AHEAD, month).time.seconds * 1000 > nowMillis()
+  return read.inMonth(isTooLate ? year - 100 : year, month)
+}
+
+const patternFormat = patternCompiler({ hasFixedZoneNames: true })
 
 class SimpleDateFormat extends JavaObject {
   readonly className = 'SimpleDateFormat'
@@ -48,11 +57,9 @@ class SimpleDateFormat extends JavaObject {
         ? patternFormat(`yyyy ${pattern}`, locale).parse(`1970 ${text}`, zone, 0)
         : this.format.parse(text, zone, nowMillis())
     if (parsed === undefined) throw new JavaException('ParseException', `Unparseable date: ${quoted(text)}`)
-    if (yearLetters?.length !== 2) return atEpochMillis('Date', millisOf(parsed))
     const read = new Temporal('ZonedDateTime', parsed.seconds, parsed.nanos, parsed.zone ?? zone)
-    const { year, month } = read.time
-    const isTooLate = read.inMonth(year - YEARS_AHEAD, month).time.seconds * 1000 > nowMillis()
-    return atEpochMillis('Date', millisOf((isTooLate ? read.inMonth(year - 100, month) : read).time))
+    const lacksCentury = yearLetters?.length === 2 || (yearLetters?.length === 1 && read.time.year < 100)
+    return atEpochMillis('Date', millisOf((lacksCentury ? inRecentCentury(read) : read).time))
   }
 }
 

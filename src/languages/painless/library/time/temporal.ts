@@ -5,7 +5,8 @@ import { daysInMonth, epochDayOf, floorMod, isValidDate, SECONDS_PER_DAY } from 
 import { compileDateFormat } from '../../../dates/format.js'
 import { instantOfMillis, MAX_SECONDS, ZonedTime } from '../../../dates/time.js'
 import { instantOfLocal, offsetText, twoDigits, UTC, type Zone } from '../../../dates/zone.js'
-import type { Whole } from '../../runtime/casts.js'
+import { cannotCast, type Whole } from '../../runtime/casts.js'
+import { compareTexts } from '../../runtime/equality.js'
 import { JavaException } from '../../runtime/exceptions.js'
 import { ValueObject } from '../../runtime/objects.js'
 import { run } from '../../runtime/run.js'
@@ -54,6 +55,11 @@ function clockText({ hour, minute, second, nanos }: ZonedTime, alwaysSeconds: bo
     .padStart(9, '0')
     .replace(/(?:000)+$/, '')
   return `${minutes}:${twoDigits(second)}${fraction === '' ? '' : `.${fraction}`}`
+}
+
+function compareClocks(a: ZonedTime, b: ZonedTime): number {
+  const ofDay = a.hour - b.hour || a.minute - b.minute || a.second - b.second || a.nanos - b.nanos
+  return a.year - b.year || a.month - b.month || a.day - b.day || Math.sign(ofDay)
 }
 
 /** Every class of date and time. A local one is held as if in UTC, and a time of day as if on 1970-01-01. */
@@ -105,9 +111,26 @@ export class Temporal extends ValueObject {
     return this.atLocal(localSecondOf(year, month, day) + this.secondOfDay)
   }
 
+  private isComparable(other: Value): other is Temporal {
+    return other instanceof Temporal && other.parts.instant === this.parts.instant
+  }
+
+  /** Below zero where this is the earlier, whatever the zones. */
+  since(other: Value): number {
+    if (!this.isComparable(other)) throw cannotCast(other, this.className)
+    return this.time.seconds - other.time.seconds || this.time.nanos - other.time.nanos
+  }
+
+  /** Java's `compareTo`, which gives the difference in some fields and only its sign in others. */
   override compare(other: Value): number | undefined {
-    if (!(other instanceof Temporal) || other.parts.instant !== this.parts.instant) return undefined
-    return Math.sign(this.time.seconds - other.time.seconds || this.time.nanos - other.time.nanos)
+    if (!this.isComparable(other)) return undefined
+    const { className, time: a } = this
+    const b = other.time
+    if (className === 'Date') return Math.sign(this.since(other))
+    if (!this.parts.instant || (className === 'OffsetDateTime' && a.offset === b.offset)) return compareClocks(a, b)
+    return (
+      Math.sign(a.seconds - b.seconds) || a.nanos - b.nanos || compareClocks(a, b) || compareTexts(a.zone.id, b.zone.id)
+    )
   }
 
   override toString(): string {
