@@ -2,7 +2,8 @@ import { homedir } from 'node:os'
 import { dirname, join, resolve } from 'node:path'
 import { SourceDocument } from '../documents/document.js'
 import { isFields } from '../record/value.js'
-import { ConfigError, UsageError } from '../support/errors.js'
+import { refuseIndexInUrl } from '../sinks/bulk/options.js'
+import { ConfigError, UsageError, under } from '../support/errors.js'
 import { withPathBase } from '../support/options.js'
 import { parseOptions } from '../support/parse-options.js'
 import { withEnvironment } from './environment.js'
@@ -20,6 +21,13 @@ export function absolutePath(given: string, base = '.'): string {
   return given.startsWith('~/') ? join(homedir(), given.slice(2)) : resolve(base, given)
 }
 
+function parseConfig(raw: unknown): Config {
+  const config = parseOptions(configSchema, raw)
+  const { sink } = config
+  if ('index' in sink) under(['sink'], () => refuseIndexInUrl(sink, (raw as { sink: { index?: string } }).sink.index))
+  return config
+}
+
 /** `adjust` may change the raw keys before they are checked, as command-line flags do. */
 export function loadConfig(path: string, adjust?: (raw: Record<string, unknown>) => void): LoadedConfig {
   const document = SourceDocument.read(resolve(path))
@@ -29,7 +37,7 @@ export function loadConfig(path: string, adjust?: (raw: Record<string, unknown>)
     adjust?.(raw)
     return withPathBase(
       (given) => absolutePath(given, dirname(document.path)),
-      () => parseOptions(configSchema, raw),
+      () => parseConfig(raw),
     )
   })
   return { config, explain: (error) => (error instanceof ConfigError ? document.explain(error) : error) }
@@ -42,7 +50,7 @@ export function configFrom(raw: unknown): LoadedConfig {
       ? new UsageError([error.path.join('.'), error.message].filter(Boolean).join(': '))
       : error
   try {
-    return { config: withPathBase(absolutePath, () => parseOptions(configSchema, raw)), explain }
+    return { config: withPathBase(absolutePath, () => parseConfig(raw)), explain }
   } catch (error) {
     throw explain(error)
   }

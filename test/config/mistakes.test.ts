@@ -8,6 +8,7 @@ import { lazaret, workspace } from '../support/cli.js'
 
 const SOURCE = 'source:\n  type: file\n  path: in.log\n'
 const SINK = 'sink:\n  type: file\n  path: out.jsonl\n'
+const PROXIED = 'sink:\n  type: elasticsearch\n  url: http://127.0.0.1:1/logs\n'
 const WITH_PIPELINE = `${SOURCE}${SINK}pipeline: p.json\n`
 // biome-ignore lint/suspicious/noTemplateCurlyInString: the config's own syntax
 const VARIABLE = '${LAZARET_TEST_VALUE}'
@@ -33,6 +34,11 @@ describe('a mistake gets one sentence with its file, line and fix', () => {
       'a URL with no scheme',
       { 'lazaret.yaml': `${SOURCE}sink:\n  type: elasticsearch\n  url: localhost:9200\n` },
       /^lazaret.yaml:6: sink.url: expected a URL such as/,
+    ],
+    [
+      'an index in the URL',
+      { 'lazaret.yaml': `${SOURCE}${PROXIED}` },
+      /^lazaret.yaml:6: sink.url: a path here is a proxy's prefix/,
     ],
     [
       'no URL',
@@ -169,4 +175,10 @@ describe('the environment', () => {
       sink: { path: join(dir, 'out.jsonl') },
     })
   })
+})
+
+it("a proxy's prefix is no mistake beside an index, even the default one", async () => {
+  const dir = workspace({ 'lazaret.yaml': `${SOURCE}${PROXIED}  index: lazaret\n`, 'in.log': '' })
+  const { status, stderr } = await lazaret(dir, ['validate'])
+  expect(status, stderr).toBe(0)
 })
