@@ -169,9 +169,10 @@ test('killing a consumer, adding one and crashing the broker lose nothing and do
     ),
   )
   await group.passed(all.length)
+  // The first member to rejoin can finish all the work before the other is back in the group.
+  await until(() => [survivor, newcomer].every(({ output }) => output.stderr.includes('Kafka is back')))
 
   await Promise.all([survivor, newcomer].map(stop))
-  expect(survivor.output.stderr).toContain('Kafka is back')
   expect(await index.numbers()).toEqual(all.flatMap(({ n }) => n ?? []))
   const letters = new Set((await kafka.read(`${topic}.dlq`)).map(({ payload }) => payload))
   expect(letters).toEqual(new Set(all.filter((value) => typeof value === 'string')))
