@@ -7,7 +7,8 @@ import type { Frame, Position } from './frame.js'
 import type { Framer } from './lines.js'
 import { rotatedCopies } from './rotation.js'
 
-const READ_BYTES = 512 * 1024
+/** Each read lets the sink take its answers, so with small ones fewer records live long enough to reach the old heap. */
+const READ_BYTES = 128 * 1024
 /** Most polls of a followed file find little, so they ask for little. */
 const POLL_BYTES = 16 * 1024
 
