@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest'
+import { grok, parse } from '../../src/index.js'
 import { standardPatterns } from '../../src/languages/grok/patterns/index.js'
 import { ConfigError } from '../../src/support/errors.js'
 import { runProcessors } from '../support/pipeline.js'
 import { sample, textFrom } from '../support/texts.js'
+import { ListSource, runTopology } from '../support/topology.js'
 
 const run = (patterns, f, options = {}) =>
   runProcessors([{ grok: { field: 'f', patterns: [patterns].flat(), ...options } }], { f })
@@ -160,4 +162,19 @@ describe('mistakes', () => {
     )
     expect(outcomes.filter((outcome) => outcome.startsWith('{')).length).toBeGreaterThan(200)
   }, 120_000)
+})
+
+describe('a repeat of a repeat', () => {
+  test.for(['%{SPACE}*', '%{SPACE}+', '(?:(?:\\s+)*)+'])('as %s fails on long padding with no timeout', async (gap) => {
+    const patterns = [`<%{DATA:tag}${gap}> first`, `<%{DATA:tag}${gap}> %{WORD:rest}`]
+    const source = new ListSource([{ f: `<gc${' '.repeat(60)}> second` }])
+    const { docs } = await runTopology(source, [parse(), grok({ field: 'f', patterns })])
+    expect(docs).toMatchObject([{ tag: 'gc', rest: 'second' }])
+  })
+
+  test('needs one pass only where both repeats do', () => {
+    const gaps = ['(?:a+)+', '(?:a+)*', '(?:a*)+', '(?:a*)*']
+    expect(gaps.map((gap) => captured(`^(?<x>${gap}b)$`, 'b').x)).toEqual([undefined, 'b', 'b', 'b'])
+    expect(gaps.map((gap) => captured(`^(?<x>${gap})ab$`, 'aaab').x)).toEqual(['aa', 'aa', 'aa', 'aa'])
+  })
 })

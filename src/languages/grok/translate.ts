@@ -1,7 +1,7 @@
 import type * as Oniguruma from 'oniguruma-to-es'
 import { ConfigError, messageOf } from '../../support/errors.js'
 import { lazyPackage } from '../../support/lazy.js'
-import { type Group, type Item, isCapture, someItem } from './outline.js'
+import { type Group, groupOf, type Item, isCapture, someItem } from './outline.js'
 
 const oniguruma = lazyPackage<typeof Oniguruma>('oniguruma-to-es')
 
@@ -72,6 +72,21 @@ function maySkipCapture(items: readonly Item[]): boolean {
   })
 }
 
+/** The item as one greedy loop, if it is only plain groups and `*` or `+` around a single atom. */
+function asOneLoop(item: Item): Item | undefined {
+  const { atom, repeat } = item
+  if (!/^[*+]?$/.test(repeat)) return undefined
+  if (typeof atom === 'string') return repeat === '' || ASSERTION.test(atom) || dependsOnOthers(item) ? undefined : item
+  const inner = atom.open === '(?:' && atom.items.length === 1 ? asOneLoop(atom.items[0]!) : undefined
+  return inner && { atom: inner.atom, repeat: repeat === '*' ? '*' : inner.repeat }
+}
+
+/** `%{SPACE}*` is `(?:\s*)*`. Oniguruma reads that as `\s*`, where JavaScript would take exponential time to fail. */
+function withoutNestedLoop(item: Item): Item {
+  const loop = typeof item.atom !== 'string' && item.repeat !== '' ? asOneLoop(item) : undefined
+  return loop === undefined ? item : groupOf('(?:', [loop])
+}
+
 /** Writes an outline back as Oniguruma source in which every capture is a numbered one. */
 class Printer {
   readonly numbers = new Map<Group, number>()
@@ -79,7 +94,7 @@ class Printer {
   private count = 0
 
   items(items: readonly Item[], flags: readonly string[]): string {
-    return items.map((item) => this.item(item, flags)).join('')
+    return items.map((item) => this.item(withoutNestedLoop(item), flags)).join('')
   }
 
   private item({ atom, repeat }: Item, flags: readonly string[]): string {
