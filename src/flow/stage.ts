@@ -74,6 +74,11 @@ export abstract class Stage extends BatchTransform {
       return
     }
     batch.shedIfAbandoned()
+    this.accept(batch, done)
+  }
+
+  /** Processes a batch and passes it on. */
+  protected accept(batch: Batch, done: TransformCallback): void {
     let pending: void | Promise<void>
     try {
       pending = batch.records.length === 0 ? undefined : this.process(batch)

@@ -1,21 +1,22 @@
 import { once } from 'node:events'
+import type { TransformCallback } from 'node:stream'
 import type { Batch } from '../flow/batch.js'
+import { Gathering } from '../flow/gathering.js'
 import { Stage } from '../flow/stage.js'
 import { Budget } from '../pipeline/budget.js'
-import type { Observer } from '../pipeline/node.js'
 import { runSafely } from '../pipeline/node.js'
+import type { Restore } from '../pipeline/pass.js'
 import { DROP, type Signal, type Step } from '../pipeline/processor.js'
+import { Sampler } from '../pipeline/sampler.js'
 import type { Work } from '../pipeline/work.js'
 import type { Failure } from '../record/failure.js'
+import type { Receipt } from '../record/receipt.js'
 import type { IngestRecord } from '../record/record.js'
 import { timeLimit } from '../support/options.js'
 
 export const workBudget = timeLimit
   .optional()
   .describe('The CPU time that one record may spend in regexes and scripts. By default, `1s`.')
-
-/** Reading the clock costs as much as a cheap processor does, so only one record in this many is timed. */
-const RECORDS_PER_SAMPLE = 512
 
 type Verdict = Failure | boolean | undefined
 
@@ -29,39 +30,23 @@ function verdictsOf(records: readonly IngestRecord[], step: Step): Verdict[] {
   return verdicts
 }
 
-/** Times each processor on sampled records, and scales the time by the records that each sample stands for. */
-class Sampler implements Observer {
-  private weight = 1
-  private untilSample = 1
-
-  run: Observer['run'] = (node, record) => {
-    const start = performance.now()
-    const signal = node.run(record)
-    node.stats.millis += (performance.now() - start) * this.weight
-    return signal
+/** One way to put back a record of any of the batches, if each has its own. They lose theirs, since records will change. */
+function takeRestore(batches: readonly Batch[]): Restore | undefined {
+  const restores = new Map<Receipt, Restore | undefined>()
+  for (const batch of batches) {
+    if (batch.records.length > 0) restores.set(batch.records[0]!.receipt, batch.restore)
+    batch.restore = undefined
   }
-
-  wrap({ run, probe }: Work): Step {
-    if (probe === undefined) return run
-    return (record) => {
-      if (--this.untilSample > 0) {
-        probe.observer = undefined
-        return run(record)
-      }
-      probe.observer = this
-      const signal = run(record)
-      this.weight = Math.min(RECORDS_PER_SAMPLE, this.weight + 1)
-      this.untilSample = this.weight
-      return signal
-    }
-  }
+  return [...restores.values()].includes(undefined) ? undefined : (record) => restores.get(record.receipt)!(record)
 }
 
 /** Runs a pipeline or a set of rules on each record, under a budget where it needs one. */
 export class WorkStage extends Stage {
-  /** Records in the batch that is being worked on. */
+  /** The records that are being worked on. */
   current = 0
   private readonly budget: Budget
+  /** Each use of the budget starts a thread, so batches that arrive together share one. */
+  private readonly gathering = new Gathering((empty) => this.writable && this.write(empty))
   private step: Step
   private isReady = false
   private busy: Promise<unknown> = Promise.resolve()
@@ -85,14 +70,21 @@ export class WorkStage extends Stage {
     void this.busy.then(() => old.close?.())
   }
 
-  protected process(batch: Batch): void | Promise<void> {
-    if (this.isReady && !this.work.needsBudget) {
-      this.runAll(batch)
-      return
-    }
-    const pending = this.processLater(batch)
-    this.busy = pending.catch(() => {})
-    return pending
+  protected process(batch: Batch): void {
+    batch.restore = undefined
+    this.apply(batch, verdictsOf(batch.records, this.step))
+  }
+
+  protected override accept(batch: Batch, done: TransformCallback): void {
+    const runsAtOnce = batch.records.length === 0 || (this.isReady && !this.work.needsBudget)
+    if (runsAtOnce && this.gathering.isEmpty) super.accept(batch, done)
+    else if (this.gathering.add(batch)) done()
+    else this._flush(done)
+  }
+
+  override _flush(done: TransformCallback): void {
+    if (this.gathering.isEmpty) done()
+    else this.busy = this.runGathered(this.gathering.take()).then(() => done(), done)
   }
 
   override _read(size: number): void {
@@ -101,36 +93,38 @@ export class WorkStage extends Stage {
   }
 
   override _destroy(error: Error | null, done: (error: Error | null) => void): void {
+    this.gathering.take()
     this.work.close?.()
     super._destroy(error, done)
   }
 
-  private runAll(batch: Batch): void {
-    batch.restore = undefined
-    this.apply(batch, verdictsOf(batch.records, this.step))
-  }
-
-  private async processLater(batch: Batch): Promise<void> {
+  /** A slow batch goes on in pieces, so its first records neither wait for the last nor pile up in memory. */
+  private async runGathered(batches: Batch[]): Promise<void> {
     if (!this.isReady) await this.work.ready
     this.isReady = true
-    if (!this.work.needsBudget) return this.runAll(batch)
-    await this.runBudgeted(batch)
+    const { step, work } = this
+    const restore = takeRestore(batches)
+    while (batches.length > 0) {
+      for (const batch of batches) batch.shedIfAbandoned()
+      const records = ([] as IngestRecord[]).concat(...batches.map((batch) => batch.records))
+      this.current = records.length
+      const verdicts = work.needsBudget
+        ? (await this.budget.runTurn(records, step, work.probe, restore)).map(verdictOf)
+        : verdictsOf(records, step)
+      this.current = 0
+      if (!this.handOn(batches, verdicts) && batches.length > 0) await once(this, 'wanted', { signal: this.destroying })
+    }
   }
 
-  /** A slow batch goes on in pieces, so its first records neither wait for the last nor pile up in memory. */
-  private async runBudgeted(batch: Batch): Promise<void> {
-    const { step, work } = this
-    const { restore } = batch
-    batch.restore = undefined
-    while (batch.records.length > 0) {
-      this.current = batch.records.length
-      const verdicts = (await this.budget.runTurn(batch.records, step, work.probe, restore)).map(verdictOf)
-      this.current = 0
-      if (verdicts.length === batch.records.length) return this.apply(batch, verdicts)
-      const piece = batch.takeFirst(verdicts.length)
-      this.apply(piece, verdicts)
-      if (!this.push(piece)) await once(this, 'wanted', { signal: this.destroying })
-      batch.shedIfAbandoned()
+  /** Takes the records that have verdicts out of `batches`, and pushes them. `false` means that the reader is full. */
+  private handOn(batches: Batch[], verdicts: Verdict[]): boolean {
+    let hasRoom = true
+    while (verdicts.length > 0 || batches[0]?.records.length === 0) {
+      const isWhole = batches[0]!.records.length <= verdicts.length
+      const batch = isWhole ? batches.shift()! : batches[0]!.takeFirst(verdicts.length)
+      this.apply(batch, verdicts.splice(0, batch.records.length))
+      hasRoom = this.push(batch)
     }
+    return hasRoom
   }
 }

@@ -9,7 +9,7 @@ const sandbox = lazy((): { script: Script; context: Context } => ({
 
 /**
  * Runs `task`, and returns `false` if it had to be stopped after `millis`. It can be stopped anywhere, inside a regex
- * too, and its `finally` blocks do not run. A call costs about 80 µs, so give it a batch of work.
+ * too, and its `finally` blocks do not run. A call starts a thread, so give it milliseconds of work.
  */
 export function finishesWithin(millis: number, task: () => void): boolean {
   const { script, context } = sandbox()
