@@ -6,7 +6,7 @@ import { DEFAULT_HIGH_WATER_MARK } from './batch.js'
 
 export const highWaterMark = positive
   .default(DEFAULT_HIGH_WATER_MARK)
-  .describe('How many batches each stream buffers. A batch holds about 64 KB of input.')
+  .describe('How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more.')
 
 export const format = z
   .enum(FORMATS)

@@ -12,7 +12,7 @@ type SourceOptions = {
   tenant_field?: string | undefined
   /** Holds checkpoints, dead letters and the default recovery store. Default: `".lazaret"`. */
   data_dir?: string | undefined
-  /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+  /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
   high_water_mark?: number | undefined
   /** `_index` as the pipeline first sees it. */
   index?: string | undefined
@@ -205,7 +205,7 @@ export interface Options {
     max_record_size?: number | string | undefined
     /** The schema or registry, for `format: avro`. */
     avro?: AvroOptions | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
   }
   validate: {
@@ -233,7 +233,7 @@ export interface Options {
     tenant_field?: string | undefined
     /** The CPU time that one record may spend in regexes and scripts. By default, `1s`. */
     budget?: number | string | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
   }
   customStage: {
@@ -253,7 +253,7 @@ export interface Options {
     pause_after?: number | undefined
     /** Settings for your code, as `context.options`. */
     options?: Record<string, unknown> | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
   }
   ingestPipeline: {
@@ -272,7 +272,7 @@ export interface Options {
     } | undefined
     /** The CPU time that one record may spend in regexes and scripts. By default, `1s`. */
     budget?: number | string | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
     /** A logger such as pino. By default, warnings and errors go to standard error. */
     log?: Logger | undefined
@@ -305,7 +305,7 @@ export interface Options {
       /** Records that may be on their way to the server again at one time. Default: `2000`. */
       max_in_flight?: number | undefined
     } | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
   }
   kafkaSink: KafkaConnection & {
@@ -317,7 +317,7 @@ export interface Options {
     compression?: "none" | "gzip" | "snappy" | "lz4" | undefined
     /** The source's, to tell whether an Avro record has changed. */
     avro?: AvroOptions | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
   }
   fileSink: {
@@ -325,13 +325,13 @@ export interface Options {
     metadata?: boolean | undefined
     /** The file that documents are appended to, one JSON object per line. */
     path: string
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
   }
   stdoutSink: {
     /** Write `{"_index", "_id", "_source"}` in place of the bare document. Default: `false`. */
     metadata?: boolean | undefined
-    /** How many batches each stream buffers. A batch holds about 64 KB of input. Default: `2`. */
+    /** How many batches of about 64 KB each stream buffers. A stage with regexes or loops holds about four more. Default: `2`. */
     high_water_mark?: number | undefined
   }
   fileDeadLetters: {

@@ -46,7 +46,7 @@ export class WorkStage extends Stage {
   current = 0
   private readonly budget: Budget
   /** Each use of the budget starts a thread, so batches that arrive together share one. */
-  private readonly gathering = new Gathering((empty) => this.writable && this.write(empty))
+  private readonly gathering = new Gathering((batch) => this.writable && this.write(batch))
   private step: Step
   private isReady = false
   private busy: Promise<unknown> = Promise.resolve()

@@ -13,7 +13,7 @@ const budgeted = (run = () => undefined, options = {}) => new WorkStage('work', 
 
 describe('batches that arrive together at a stage with a budget', () => {
   const { ledger } = new ListSource([])
-  const settle = () => new Promise(setImmediate)
+  const settle = () => new Promise(setImmediate).then(() => new Promise(setImmediate))
   const numbersIn = (stage) => Array.from({ length: stage.readableLength }, () => stage.read()).flatMap(numbersOf)
   const numbersOf = ({ records }) => records.map(({ doc }) => doc.n)
 
@@ -35,15 +35,17 @@ describe('batches that arrive together at a stage with a budget', () => {
     expect(numbersIn(stage)).toEqual([])
     vi.advanceTimersByTime(5)
     await settle()
+    expect(stage.readableLength).toBe(2)
     expect(numbersIn(stage)).toEqual([1, 2, 3])
   })
 
   it.for([
+    ['a turn has brought only one', () => [batchOf([1, 2])]],
     ['one says to flush', () => [batchOf([1]), batchOf([2], { flush: true })]],
     ['an empty one says to flush', () => [batchOf([1, 2]), batchOf([], { flush: true })]],
     ['there are four', () => [1, 3, 5, 7].map((n) => batchOf([n, n + 1]))],
     ['there are many empty records', () => Array.from({ length: 64 }, (_, n) => batchOf([n], { size: 0 }))],
-    ['one holds a large record', () => [batchOf([1], { size: 2 ** 20 })]],
+    ['one holds a large record', () => [batchOf([1]), batchOf([2], { size: 2 ** 20 })]],
   ])('do not wait once %s', async ([, make]) => {
     const stage = budgeted()
     const batches = make()
@@ -55,7 +57,8 @@ describe('batches that arrive together at a stage with a budget', () => {
 
   it('go on when the input ends', async () => {
     const stage = budgeted()
-    stage.end(batchOf([1, 2]))
+    stage.write(batchOf([1]))
+    stage.end(batchOf([2]))
     await settle()
     expect(numbersIn(stage)).toEqual([1, 2])
   })
